@@ -1,0 +1,72 @@
+"""Models behind `dspy.LM`: one embedded in this process, or any that litellm reaches."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import dspy
+
+from ..errors import InputError
+from ..paths import default_cache_dir
+from .embedded import Embedded
+from .engine import AsyncEngine, Engine
+from .faults import redact
+from .meter import Meter, Used
+from .presets import Preset, presets
+from .rehearsal import Rehearsal
+from .remote import Remote
+
+__all__ = ["DEFAULT_MODEL", "Meter", "Used", "connect"]
+
+DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+
+# Otherwise litellm and DSPy fetch a price list from a host that the user did not choose.
+os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+# Otherwise litellm reads a .env file from the working folder or above, which could redirect calls.
+os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+
+
+def connect(
+    name: str = DEFAULT_MODEL,
+    *,
+    api_base: str | Sequence[str] | None = None,
+    cache: bool = True,
+    cache_dir: str | Path | None = None,
+    meter: Meter | None = None,
+    dry_run: bool = False,
+) -> dspy.LM:
+    """A `dspy.LM` for `local/<hub id or folder>`, a preset, or any litellm name.
+
+    Args:
+        name: The model. Nothing is loaded or contacted until a reply is missing from the cache.
+        api_base: The server's address, or those of several replicas.
+        cache: Whether replies are kept on disk and reused.
+        cache_dir: Where they are kept; by default in the user's cache folder.
+        meter: Counts calls, tokens and dollars, and may set a limit. Several models can share one.
+        dry_run: Only count. Replies that are not cached are stand-ins, and are never stored.
+    """
+    meter = meter or Meter()
+    addresses = [api_base] if isinstance(api_base, str) else list(api_base or ())
+    if not name.startswith("local/"):
+        backend = Remote(_preset(name, addresses), meter)
+    elif addresses:
+        raise InputError(f"{name} runs in this process and takes no address; name the server's model with --lm")
+    else:
+        backend = Embedded(name.removeprefix("local/"), meter)
+    folder = Path(cache_dir or default_cache_dir()) if cache else None
+    engine = Engine(name, Rehearsal(backend, meter) if dry_run else backend, meter, folder, store=not dry_run)
+    # The engine has its own cache and retries: DSPy's cache cannot tell two servers apart.
+    return dspy.LM(name, "chat", engine=engine, async_engine=AsyncEngine(engine), cache=False, num_retries=0)
+
+
+def _preset(name: str, addresses: list[str]) -> Preset:
+    preset = presets().get(name) or Preset(model=name)
+    for address in addresses:
+        if not address.startswith(("http://", "https://")):
+            raise InputError(f"the address {redact(address)!r} must begin with http:// or https://")
+    if not addresses and not preset.api_base and preset.model.startswith("hosted_vllm/"):
+        # Without an address, litellm would send the prompts to OpenAI.
+        addresses = preset.addresses_from_environment()
+        if not addresses:
+            raise InputError(f"{name} needs the server's address: pass --api-base")
+    return preset.model_copy(update={"api_base": [address.rstrip("/") for address in addresses or preset.api_base]})

@@ -1,0 +1,29 @@
+"""The backend of a dry run, which counts calls and makes none."""
+
+import zlib
+from collections.abc import Sequence
+
+from .embedded import Embedded
+from .jobs import Completion, Deliver, Job
+from .meter import Meter
+from .remote import Remote
+
+
+class Rehearsal:
+    """Answers each prompt with one of its own demonstrations, which has a real reply's form and usual length."""
+
+    def __init__(self, backend: Embedded | Remote, meter: Meter) -> None:
+        self._backend, self._meter = backend, meter
+
+    @property
+    def identity(self) -> str:
+        return self._backend.identity
+
+    def run(self, jobs: Sequence[Job], deliver: Deliver) -> None:
+        for position, job in enumerate(jobs):
+            cue = "\n" + job.text.rpartition("\n")[2]
+            shown = [rest.partition("\n\n")[0] for rest in job.text.split(cue)[1:-1]] or [""]
+            text = shown[zlib.crc32(job.text.encode()) % len(shown)]
+            output_tokens = min(job.max_tokens, len(text) // 3 + 1) if text else job.max_tokens
+            self._meter.record(job.estimated_input_tokens, output_tokens, self._backend.price)
+            deliver(position, Completion(text))
