@@ -1,0 +1,181 @@
+"""Precision, recall and F1 of predicted objects, by the rules of each LM-KBC edition."""
+
+import string
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+import dspy
+
+from ..data.facts import require_gold
+from ..data.relations import EDITIONS, Catalogue, read_catalogue
+from ..errors import InputError, unknown
+from ..kb.labels import fold, read_number, within
+
+Match = Literal["id", "label"]
+_ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
+
+
+class Score(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+
+
+@dataclass(frozen=True)
+class FactScores:
+    """Means over the scored rows, of which the gold has `gold_rows`."""
+
+    precision: float
+    recall: float
+    f1: float
+    relations: dict[str, Score]
+    rows: int
+    gold_rows: int
+    match: Match
+    edition: str
+
+
+@dataclass(frozen=True)
+class _Rules:
+    match: Match
+    mean_over: Literal["relations", "rows"]
+    normalise: Callable[[str], str] = fold
+    words_for_empty: tuple[str, ...] = ()
+
+
+_RULES = {
+    "2022": _Rules("label", "relations", lambda text: text.lower().translate(_ASCII_PUNCTUATION), ("none", "null")),
+    "2023": _Rules("id", "relations"),
+    "2024": _Rules("id", "rows"),
+    "2025": _Rules("label", "rows", str),
+    "2026": _Rules("label", "rows"),
+}
+
+
+def row_score(right: int, predicted: int, gold: int) -> Score:
+    """An empty prediction has precision 1, and empty gold has recall 1."""
+    precision, recall = right / predicted if predicted else 1.0, right / gold if gold else 1.0
+    return Score(precision, recall, 2 * precision * recall / (precision + recall or 1))
+
+
+def right_labels(
+    labels: Sequence[str], gold: dspy.Example, tolerance: float | None = None, normalise: Callable[[str], str] = fold
+) -> list[bool]:
+    """Which labels name a gold object, each object counting once. With a tolerance, labels are numbers."""
+    objects = gold.get("aliases") or [[label] for label in gold.objects]
+    if tolerance is None:
+        by_alias = defaultdict(list)
+        for position, aliases in enumerate(objects):
+            for alias in aliases:
+                by_alias[normalise(alias)].append(position)
+        options = [by_alias.get(normalise(label), []) for label in labels]
+    else:
+        targets = [(at, number) for at, names in enumerate(objects) if (number := read_number(names[0])) is not None]
+        values = map(read_number, labels)
+        options = [[at for at, goal in targets if v is not None and within(v, goal, tolerance)] for v in values]
+    owners: dict[int, int] = {}
+
+    def claim(label: int, tried: set[int]) -> bool:
+        # Two objects can share an alias, so an earlier label may have to move to its other object.
+        for option in options[label]:
+            if option not in tried:
+                tried.add(option)
+                if option not in owners or claim(owners[option], tried):
+                    owners[option] = label
+                    return True
+        return False
+
+    return [claim(label, set()) for label in range(len(labels))]
+
+
+def fact_f1(gold: dspy.Example, prediction: dspy.Prediction, trace: object = None) -> float:
+    """One row's F1 by label, as a DSPy metric."""
+    return _by_label(prediction.objects, gold, _RULES["2026"], _tolerance(read_catalogue(), gold.relation)).f1
+
+
+def score_facts(
+    predictions: Sequence[dspy.Example],
+    gold: Sequence[dspy.Example],
+    *,
+    match: Match | None = None,
+    edition: str | None = None,
+    catalogue: Catalogue | None = None,
+) -> FactScores:
+    """Score each prediction against its gold row. The edition is recognised from the gold unless it is given."""
+    require_gold(list(gold), "the gold file")
+    edition = edition or _edition_of(gold)
+    if edition not in EDITIONS:
+        raise unknown("edition", edition, EDITIONS)
+    rules, catalogue = _RULES[edition], catalogue or read_catalogue()
+    has_ids = any(any(row.get("object_ids") or ()) for row in gold)
+    if match == "id" and not has_ids:
+        raise InputError("the gold has no object ids; match by label")
+    if (match or (rules.match if has_ids else "label")) != rules.match:
+        rules = replace(rules, match=match or "label")
+    scores = defaultdict(list)
+    for prediction, row in pair_facts(predictions, gold):
+        if rules.match == "id":
+            scores[row.relation].append(_by_id(prediction, row))
+        else:
+            scores[row.relation].append(_by_label(prediction.objects, row, rules, _tolerance(catalogue, row.relation)))
+    relations = {name: _mean(rows) for name, rows in sorted(scores.items())}
+    rows = [score for rows in scores.values() for score in rows]
+    overall = _mean(rows if rules.mean_over == "rows" else list(relations.values()))
+    return FactScores(*overall, relations, len(rows), len(gold), rules.match, edition)
+
+
+def pair_facts(
+    predictions: Sequence[dspy.Example], gold: Sequence[dspy.Example]
+) -> list[tuple[dspy.Example, dspy.Example]]:
+    """Each prediction with its gold row: by subject id where both have one, and otherwise by name, in order."""
+    if not predictions:
+        raise InputError("there are no predictions to score")
+    by_id = all(row.get("subject_id") for row in (*predictions, *gold))
+
+    def key(row: dspy.Example) -> tuple[str, str]:
+        return row.subject_id if by_id else row.subject, row.relation.casefold()
+
+    waiting = defaultdict(deque)
+    for row in gold:
+        waiting[key(row)].append(row)
+    pairs = []
+    for prediction in predictions:
+        if not waiting[key(prediction)]:
+            place = prediction.get("place", "a prediction")
+            raise InputError(f"{place}: the gold has no row left for {prediction.subject!r}, {prediction.relation}")
+        pairs.append((prediction, waiting[key(prediction)].popleft()))
+    return pairs
+
+
+def _by_id(prediction: dspy.Example, gold: dspy.Example) -> Score:
+    predicted, right = set(prediction.get("object_ids") or ()), set(gold.object_ids) - {""}
+    if not right and not any(predicted):
+        return Score(1.0, 1.0, 1.0)
+    return row_score(len(predicted & right), len(predicted), len(right))
+
+
+def _by_label(labels: Sequence[str], gold: dspy.Example, rules: _Rules, tolerance: float | None) -> Score:
+    distinct = list({label if tolerance is not None else rules.normalise(label): label for label in labels}.values())
+    if len(distinct) == 1 and rules.normalise(distinct[0]) in rules.words_for_empty:
+        distinct = []
+    return row_score(sum(right_labels(distinct, gold, tolerance, rules.normalise)), len(distinct), len(gold.objects))
+
+
+def _tolerance(catalogue: Catalogue, name: str) -> float | None:
+    relation = catalogue.get(name)
+    return relation.tolerance if relation and relation.is_number else None
+
+
+def _mean(scores: Sequence[Score]) -> Score:
+    return Score(*map(fmean, zip(*scores, strict=True)))
+
+
+def _edition_of(gold: Sequence[dspy.Example]) -> str:
+    """Relations of one's own are scored by the rules of 2023."""
+    names = {row.relation for row in gold}
+    fitting = [edition for edition in EDITIONS if names <= {relation.name for relation in read_catalogue(edition)}]
+    preferred = ("2026", "2022") if any(row.get("has_aliases") for row in gold) else ("2023", "2024", "2025", "2022")
+    return next((edition for edition in preferred if edition in fitting), "2023")

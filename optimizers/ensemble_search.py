@@ -1,0 +1,224 @@
+"""The teleprompter for `PromptEnsemble`."""
+
+import logging
+import random
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Literal
+
+import dspy
+import numpy as np
+from dspy.teleprompt.teleprompt import Teleprompter
+
+from ..data.facts import require_gold
+from ..data.relations import Relation
+from ..errors import InputError, unknown
+from ..kb.labels import label_key
+from ..metrics.facts import Match
+from ..programs.drivers import announce
+from ..programs.ensemble import PromptEnsemble
+from ..programs.knowledge import known_rows
+from ..programs.policy import EnsembleState, Member, Policy, RelationReport, SearchReport
+from .examples import Selection, best_prior, choose_examples
+from .hearing import Hearing
+from .nesting import compiled_copy
+
+_log = logging.getLogger("kbprompt")
+METHODS = ("default", "paper", "prior")
+_FEWEST_TUNING_ROWS = 4
+_Rows = dict[str, list[dspy.Example]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnsembleSearch(Teleprompter):
+    """Asks each member once per tuning row, then searches the stored answers for each relation's policy.
+
+    Args:
+        method: `default`; `paper` for subsets of four or more with thresholds and probing; `prior` for no model.
+        relations: The relations to keep. By default those in the data, or all that the student was given.
+        prompts: How many of each relation's prompts to try.
+        tune_rows: The most tuning rows a relation. Without a `valset`, by default half the training rows, up to 100.
+        shots: Examples in each prompt.
+        examples: How they are chosen.
+        probing: Whether probes and gates are tried. Each is kept only where it helps.
+        elicitation: Whether subjects are introduced, as in "the band Queen".
+        budget: The most members that a row may ask.
+        match: What counts as right. By default ids, if both the answers and the gold have them.
+        links: The user's own ids by label, which go before any other.
+        trials: Trials in a study that has too many members to score every combination.
+        storage: A file that keeps the Optuna studies, so that a later run resumes them.
+    """
+
+    method: Literal["default", "paper", "prior"] = "default"
+    relations: Sequence[str] | None = None
+    prompts: int | None = None
+    tune_rows: int | None = None
+    shots: int = 10
+    examples: Selection = "covering"
+    probing: bool = True
+    elicitation: bool = True
+    budget: int | None = None
+    match: Match | None = None
+    links: Mapping[str, str] = field(default_factory=dict)
+    trials: int = 200
+    storage: str | Path | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise unknown("method", self.method, METHODS)
+        for name, least in {"prompts": 1, "tune_rows": 1, "shots": 0, "budget": 1, "trials": 1}.items():
+            if (value := getattr(self, name)) is not None and value < least:
+                raise InputError(f"{name} must be {least} or more, not {value}")
+
+    def compile(  # pyright: ignore[reportIncompatibleMethodOverride]
+        self, student: dspy.Module, *, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example] | None = None
+    ) -> dspy.Module:
+        """A copy of `student` with each `PromptEnsemble` in it tuned. Its `learned.state.report` holds the scores.
+
+        `trainset` supplies examples, frequencies and known labels, and `valset` is tuned on.
+        """
+        return compiled_copy(student, PromptEnsemble, lambda program: self._tune(program, trainset, valset))
+
+    def _tune(self, program: PromptEnsemble, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example] | None):
+        for name, rows in (("the training set", trainset), ("the validation set", valset)):
+            if rows:
+                require_gold(list(rows), name)
+        train, val = self._by_relation(program, trainset), self._by_relation(program, valset or ())
+        named = self.relations or (None if program.has_own_relations else [*train, *val])
+        relations = list({r.name: r for r in (program.catalogue if named is None else map(program.catalogue.__getitem__, named))}.values())
+        if not relations:
+            raise InputError("there is nothing to optimize: give training facts or name the relations")
+        taught, tuning = self._split(relations, train, val if valset else None)
+        relations = [_widened(r, train[r.name] + val[r.name], elicitation=self.elicitation) for r in relations]
+        state = EnsembleState(recordings=list(program.sources.recordings), links=dict(self.links))
+        program.learned.state = state.model_copy(update={"policies": self._untuned(program, relations, taught)})
+
+        tuning = {name: rows for name, rows in tuning.items() if len(rows) >= _FEWEST_TUNING_ROWS}
+        if self.method != "prior" and (bare := [relation.name for relation in relations if relation.name not in tuning]):
+            _log.warning("too few known facts to tune %s; the majority of the prompts decides", ", ".join(bare))
+        changes = self._search(program, tuning) if tuning else {}
+        policies = {policy.relation.name: policy for policy in (*program.learned.state.policies, *changes.pop("policies", ()))}
+        if not valset:
+            # The rows set aside are training facts too, and are now free to teach.
+            for whole in self._untuned(program, relations, train):
+                name = whole.relation.name
+                policies[name] = policies[name].model_copy(update={"known": whole.known, "prior": whole.prior})
+        program.learned.state = state.model_copy(update=changes | {"policies": list(policies.values())})
+
+    def _search(self, program: PromptEnsemble, tuning: _Rows) -> dict:
+        from .policies import PolicySearch
+        from .studies import Studies
+
+        by_id = self._scores_by_id(program, tuning)
+        hearing = Hearing(program, tuning, by_id=by_id)
+        if self.method == "prior":
+            return {"report": _prior_report({g.name: g.prior_f1 for g in hearing.graded()}, by_id)}
+        fresh = hearing.hear(drop_weak=self.method == "default", probing=self.probing)
+        announce("Searching the stored answers")
+        search = PolicySearch(
+            hearing.graded(),
+            Studies(self.storage, self.seed),
+            paper=self.method == "paper",
+            by_id=by_id,
+            budget=self.budget,
+            trials=self.trials,
+            seed=self.seed,
+        )
+        policies, combiner = search.settle()
+        return {"policies": policies, "combiner": combiner, "report": search.report(self.method, fresh)}
+
+    def _by_relation(self, program: PromptEnsemble, rows: Sequence[dspy.Example]) -> _Rows:
+        grouped: _Rows = defaultdict(list)
+        for number, row in enumerate(rows, 1):
+            place = row.get("place") or f"example {number}"
+            if lacking := [name for name in ("subject", "relation", "objects") if name not in row]:
+                raise InputError(f"{place}: an example needs `{lacking[0]}`")
+            if isinstance(row.objects, str):
+                raise InputError(f"{place}: `objects` must be a list of labels")
+            if self.relations and not program.catalogue.get(row.relation):
+                continue
+            try:
+                name = program.catalogue[row.relation].name
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from None
+            labels, ids = list(map(str, row.objects)), row.get("object_ids") or []
+            grouped[name].append(row.copy(relation=name, objects=labels, object_ids=ids))
+        return grouped
+
+    def _split(self, relations: Sequence[Relation], train: _Rows, val: _Rows | None) -> tuple[_Rows, _Rows]:
+        """The rows that teach and the rows that are tuned on. No subject is among both."""
+        taught, tuning = {}, {}
+        for name in (relation.name for relation in relations):
+            rows, rng = (train if val is None else val)[name], random.Random(f"{self.seed} {name}")
+            most = self.tune_rows or len(rows)
+            if val is None:
+                spare = len(rows) - min(max(self.shots, 1), len(rows) // 2)
+                most = min(self.tune_rows or min(100, len(rows) // 2), spare)
+            tuning[name] = rng.sample(rows, min(most, len(rows)))
+            held = {_identity(row) for row in (tuning[name] if val is None else rows)}
+            taught[name] = [row for row in train[name] if _identity(row) not in held]
+        return taught, tuning
+
+    def _untuned(self, program: PromptEnsemble, relations: Sequence[Relation], train: _Rows) -> list[Policy]:
+        rows = [row for relation in relations for row in train[relation.name]]
+        known = defaultdict(list)
+        numeric = [relation.name for relation in relations if relation.is_number]
+        for row, linked in zip(rows, known_rows(rows, numeric), strict=True):
+            known[row.relation].append(linked)
+        policies = []
+        for relation in relations:
+            facts, rng = known[relation.name], random.Random(f"{self.seed} {relation.name}")
+            shared = {"known": facts, "prior": best_prior(relation, facts)}
+            if self.method == "prior":
+                policies.append(Policy(relation=relation, rule="prior", **shared))
+                continue
+            members = self._members(program, relation)
+            examples = choose_examples(facts, self.shots, self.examples, rng)
+            policies.append(Policy.majority(relation, members, examples=examples, **shared))
+        return policies
+
+    def _members(self, program: PromptEnsemble, relation: Relation) -> list[Member]:
+        sources = program.sources
+        lm = program.list_objects.lm or dspy.settings.lm
+        models = list(sources.lms) or ([] if sources.recordings else [getattr(lm, "model", "")])
+        prompts = range(len(relation.prompts[: self.prompts]))
+        return [*map(Member, sources.recordings), *(Member(model, prompt) for prompt in prompts for model in models)]
+
+    def _scores_by_id(self, program: PromptEnsemble, tuning: _Rows) -> bool:
+        gold_has_ids = any(any(row.object_ids) for rows in tuning.values() for row in rows)
+        if self.match == "id" and not gold_has_ids:
+            raise InputError("the tuning rows have no object ids; match by label")
+        sources = program.sources
+        answers_have_ids = sources.search is not None or any(each.has_ids for each in sources.recordings.values())
+        return self.match == "id" if self.match else gold_has_ids and answers_have_ids
+
+
+def _identity(row: dspy.Example) -> str:
+    return label_key(row.subject)
+
+
+def _widened(relation: Relation, rows: Sequence[dspy.Example], *, elicitation: bool) -> Relation:
+    """The relation, allowing at least what its known facts show."""
+    sizes = [len(row.objects) for row in rows]
+    changes = {"max_answers": max([relation.max_answers, *sizes]), "allow_empty": relation.allow_empty or 0 in sizes}
+    return relation.model_copy(update=changes | ({} if elicitation else {"elicitation": ""}))
+
+
+def _prior_report(f1: Mapping[str, np.ndarray], by_id: bool) -> SearchReport:
+    relations = {
+        name: RelationReport(rows=len(rows), f1=rows.mean(), baselines={}, members={}, by_threshold=[], by_cost=[])
+        for name, rows in f1.items()
+    }
+    return SearchReport(
+        method="prior",
+        match="id" if by_id else "label",
+        rows=sum(map(len, f1.values())),
+        f1=fmean(report.f1 for report in relations.values()),
+        members_per_row=0,
+        baselines={},
+        relations=relations,
+    )
