@@ -1,7 +1,7 @@
 """Giving labels their ids."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Protocol
@@ -72,15 +72,13 @@ class Linker:
         if known and known.id:
             return Entity(known.label, self._own.get(label_key(known.label), known.id))
         label = known.label if known else label
-        id = self._own.get(label_key(label)) or given_id or self._searched(label)
-        if not id and (other := self._elsewhere.get(key)):
-            id = other.id
+        other = other_spelling(label, self._elsewhere, self._types, shorten=False)
+        id = self._own.get(label_key(label)) or (other and other.id) or given_id or self._searched(label)
         return self._by_id.get(id) or Entity(label, id)
 
     def _resembling(self, label: str, *, trust_shortening: bool) -> Entity | None:
-        for key in _variants(label, self._types, shorten=trust_shortening or self._closed):
-            if key in self._known:
-                return self._known[key]
+        if known := other_spelling(label, self._known, self._types, shorten=trust_shortening or self._closed):
+            return known
         if not self._closed:
             return None
         key = label_key(label)
@@ -110,14 +108,19 @@ class Linker:
 
 
 def _shortened(label: str) -> str:
-    """ "Paris" for "Paris, France" and "Paris (city)"."""
+    """Without a region after a comma, or a remark in brackets."""
     return re.split(r", | \(", label)[0]
 
 
-def _variants(label: str, types: Sequence[str], *, shorten: bool) -> Iterator[str]:
+def other_spelling(
+    label: str, entities: Mapping[str, Entity], types: Sequence[str], *, shorten: bool = True
+) -> Entity | None:
+    """The entity, among those keyed by `label_key`, that the label names in the plural or with its type or region."""
     key = label_key(label)
-    yield key.removesuffix("s")
+    keys = [key, key.removesuffix("s") if label.islower() else key]
     for kind in types:
-        yield from (f"{key} {kind}", key.removesuffix(f" {kind}"), key.removeprefix(f"{kind} ").removeprefix("of "))
-    if shorten:
-        yield label_key(_shortened(label))
+        keys += [f"{key} {kind}", key.removesuffix(f" {kind}"), key.removeprefix(f"{kind} of ")]
+    # "University of California, Davis" is not the University of California.
+    if shorten and len((short := _shortened(label)).split()) <= 2:
+        keys.append(label_key(short))
+    return next((entities[key] for key in keys if key in entities), None)

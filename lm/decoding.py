@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import torch
@@ -19,7 +20,7 @@ class Generation:
     random: torch.Generator | None = None
     tokens: list[int] = field(default_factory=list)
     logprobs: list[float] = field(default_factory=list)
-    alternatives: list[tuple[str, float]] = field(default_factory=list)
+    alternatives: list[list[tuple[str, float]]] = field(default_factory=list)
     done: bool = False
 
 
@@ -29,6 +30,7 @@ class Decoder:
     def __init__(self, tokenizer: Any, end_tokens: set[int]) -> None:
         self._tokenizer = tokenizer
         self.end_tokens = end_tokens
+        self._spell = cache(self._spelling)
 
     def advance(self, generations: Sequence[Generation], logits: torch.Tensor) -> None:
         """Extend each generation from its row of `logits`."""
@@ -41,9 +43,9 @@ class Decoder:
             if job.logprobs is not None:
                 logprobs = row.log_softmax(-1)
                 generation.logprobs.append(logprobs[token].item())
-                if job.logprobs and not generation.tokens:
+                if job.logprobs:
                     values, ids = logprobs.topk(job.logprobs)
-                    generation.alternatives = self._named(ids.tolist(), values.tolist())
+                    generation.alternatives.append(self._named(ids.tolist(), values.tolist()))
             generation.tokens.append(token)
             self._finish_if_whole(generation)
 
@@ -69,7 +71,12 @@ class Decoder:
         return self._tokenizer.decode(generation.tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
 
     def _named(self, tokens: list[int], logprobs: list[float]) -> list[tuple[str, float]]:
-        return [(self._tokenizer.decode([token]), round(p, 4)) for token, p in zip(tokens, logprobs, strict=True)]
+        return [(self._spell(token), round(p, 4)) for token, p in zip(tokens, logprobs, strict=True)]
+
+    def _spelling(self, token: int) -> str:
+        # Some tokenizers drop the space that a text's first token begins with.
+        lead = self._tokenizer.encode("a", add_special_tokens=False)
+        return self._tokenizer.decode([*lead, token], clean_up_tokenization_spaces=False).lstrip()[1:]
 
 
 def _sample(generation: Generation, logits: torch.Tensor) -> int:

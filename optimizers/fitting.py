@@ -15,7 +15,7 @@ _SUBSETS = 6
 # A feature's scale sets how far its weight may stray from zero: pooled weights freely, a relation's own less so.
 _POOLED_SCALE = 2.0
 _MEMBER_SCALE = 0.7
-_RELATION_SCALE = 0.45
+_RELATION_SCALE = 0.8
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,8 @@ def _views(graded: Graded, rng: np.random.Generator) -> Iterator[tuple[np.ndarra
     count, probings = len(graded.members), graded.probings
     sizes = [count, *np.linspace(1, count, _SUBSETS - 1).round().astype(int)] if count > 1 else [1] * len(probings)
     for turn, size in enumerate(sizes):
-        yield rng.permutation(count) < size, probings[-1 - turn % len(probings)], 1 / len(sizes)
+        weight = 0.3 if size == count else 0.12
+        yield rng.permutation(count) < size, probings[-1 - turn % len(probings)], weight
 
 
 class _Problem:

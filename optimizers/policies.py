@@ -1,13 +1,13 @@
 """Choosing each relation's policy from its stored answers, and scoring that choice by cross-validation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
 import optuna
 
-from ..programs.combiner import Combiner
+from ..programs.combiner import Combiner, Verdict
 from ..programs.policy import Policy, RelationReport, Rule, SearchReport
 from ..programs.tally import Probing
 from .fitting import CombinerFitter
@@ -19,7 +19,7 @@ _FOLDS = 4
 _PAPER_SMALLEST_SUBSET = 4
 _CLEAR_MARGIN = 2.0
 """Standard errors by which a relation must gain to depart from the pooled rule."""
-_WORTH_A_MEMBER = 0.002
+_WORTH_A_MEMBER = 0.001
 """The F1 that one more member a row must add."""
 
 _Option = tuple[Rule, int, Probing]
@@ -30,9 +30,10 @@ _PRIOR: _Option = ("prior", 0, "none")
 
 @dataclass(frozen=True)
 class _Outcome:
-    """What an option did on rows that it was not tuned on: F1 and cost by row; chance and choice by candidate."""
+    """What an option did on rows that it was not tuned on. `chances` and `chosen` are by candidate, the rest by row."""
 
     f1: np.ndarray
+    expected: np.ndarray
     cost: np.ndarray
     chances: np.ndarray
     chosen: np.ndarray
@@ -123,18 +124,21 @@ class PolicySearch:
         tally, count = graded.tally, len(graded.members)
         search = VoteSearch(graded, self._studies, smallest=self._smallest, largest=self._largest, trials=self._trials)
         no_candidates = np.zeros(len(tally.candidates))
-        outcomes = {_PRIOR: _Outcome(graded.prior_f1, np.zeros(len(folds)), no_candidates, no_candidates > 0)}
+        outcomes = {_PRIOR: _Outcome(graded.prior_f1, graded.prior_f1, np.zeros(len(folds)), no_candidates, no_candidates > 0)}
 
-        def record(option: _Option, rows: np.ndarray, asked: np.ndarray, chances: np.ndarray, chosen: np.ndarray) -> None:
-            blank = _Outcome(np.zeros(len(rows)), np.zeros(len(rows)), no_candidates.copy(), no_candidates > 0)
+        def record(option: _Option, rows: np.ndarray, asked: np.ndarray, verdict: Verdict) -> None:
+            blank = _Outcome(*np.zeros((3, len(rows))), chances=no_candidates.copy(), chosen=no_candidates > 0)
             outcome, candidates = outcomes.setdefault(option, blank), rows[tally.row_of]
-            outcome.f1[rows], outcome.cost[rows] = graded.f1(chosen)[rows], asked.sum()
-            outcome.chances[candidates], outcome.chosen[candidates] = chances[candidates], chosen[candidates]
+            outcome.f1[rows], outcome.cost[rows] = graded.f1(verdict.chosen)[rows], asked.sum()
+            outcome.expected[rows] = verdict.expected[rows]
+            outcome.chances[candidates] = verdict.chances[candidates]
+            outcome.chosen[candidates] = verdict.chosen[candidates]
 
         for fold, combiner in enumerate(self._combiners):
             held, vote = folds == fold, search.best(folds != fold)
-            chances = combiner.decide(tally, vote.subset, graded.members, vote.probing).chances
-            record(_VOTE, held, vote.subset, chances, graded.chosen_by_vote(vote.subset, vote.threshold, vote.probing))
+            verdict = combiner.decide(tally, vote.subset, graded.members, vote.probing)
+            chosen = graded.chosen_by_vote(vote.subset, vote.threshold, vote.probing)
+            record(_VOTE, held, vote.subset, replace(verdict, chosen=chosen))
             if self._paper:
                 continue
             order = self._order(graded, combiner, ~held)
@@ -142,7 +146,7 @@ class PolicySearch:
                 asked = np.isin(np.arange(count), order[:size])
                 for probing in graded.probings:
                     verdict = combiner.decide(tally, asked, graded.members, probing)
-                    record(("combiner", size, probing), held, asked, verdict.chances, verdict.chosen)
+                    record(("combiner", size, probing), held, asked, verdict)
         return outcomes, search.best(folds >= 0, stored=True)
 
     def _order(self, graded: Graded, combiner: Combiner, rows: np.ndarray) -> list[int]:
@@ -158,18 +162,19 @@ class PolicySearch:
             order.append(max((int(at) for at in positions if at not in order), key=merit))
         return order
 
-    def _cost_curve(self, rows: Sequence[np.ndarray]) -> list[tuple[float, float]]:
-        """The combiner's F1 and members a row, for each limit on the members."""
+    def _cost_curve(self, rows: Sequence[np.ndarray], steadied: float = 0) -> list[tuple[float, float]]:
+        """The combiner's F1 and members a row, for each limit on the members. Expected F1 has the share `steadied`."""
         curve = []
         for size in range(1, self._largest + 1):
             tried = [(of["combiner", size, "none"], mask) for of, mask in zip(self._outcomes, rows, strict=True)]
-            curve.append((fmean(o.f1[mask].mean() for o, mask in tried), fmean(o.cost[mask].mean() for o, mask in tried)))
+            f1 = fmean((o.f1 + steadied * (o.expected - o.f1))[mask].mean() for o, mask in tried)
+            curve.append((f1, fmean(o.cost[mask].mean() for o, mask in tried)))
         return curve
 
     def _choose(self, rows: Sequence[np.ndarray], *, stored: bool) -> list[_Option]:
         if self._paper:
             return [_VOTE] * len(self._relations)
-        curve = self._cost_curve(rows)
+        curve = self._cost_curve(rows, steadied=0.5)
         with self._studies.open("combiner", [np.array(curve)], stored=stored) as study:
             space = {"members": optuna.distributions.IntDistribution(1, len(curve))}
             for size, values in list(enumerate(curve, 1))[len(study.trials) :]:

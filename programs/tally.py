@@ -1,7 +1,7 @@
 """Members' answers for some rows of one relation, merged into candidates and laid out as arrays."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..data.relations import Relation
 from ..kb.labels import fold, label_key, within
-from ..kb.linking import Entity
+from ..kb.linking import Entity, other_spelling
 from ..signatures.replies import Status
 from .knowledge import Knowledge
 
@@ -24,6 +24,7 @@ class Answer:
     entities: Sequence[Entity] = ()
     status: Status = "whole"
     chances: Sequence[float | None] = ()
+    hints: Mapping[str, float] = field(default_factory=dict)
     empty_chance: float | None = None
 
 
@@ -45,14 +46,16 @@ class Tally:
         self.relation, self.knowledge, self.rows = relation, knowledge, rows
         self.candidates: list[Entity] = []
         members = len(rows[0].answers)
-        row_of, mentions, traits, probes, company = [], [], [], [], []
+        row_of, mentions, traits, probes, company, hinted = [], [], [], [], [], []
         for at, row in enumerate(rows):
             named, resembling = _merged(row.answers, relation), knowledge.by_resemblance(row.subject)
             mirrored = knowledge.naming(row.subject) if relation.symmetric else []
             guesses = sorted(resembling, key=lambda entity: -resembling[entity])[:_RESEMBLING_CANDIDATES]
             unasked = {label_key(entity.label): entity for entity in (*guesses, *mirrored, *knowledge.likely)}
             keys = {key for entity in named for key in (entity.key, label_key(entity.label))}
-            pool = [*named, *(entity for key, entity in unasked.items() if not keys & {key, entity.key})]
+            hints = [knowledge.hinted(answer.hints) if answer else {} for answer in row.answers]
+            extras = {label_key(entity.label): entity for each in hints for entity in each if each[entity] > 0.04} | unasked
+            pool = [*named, *(entity for key, entity in extras.items() if not keys & {key, entity.key})]
             subject_words = set(fold(row.subject.label).split())
             for entity in sorted(pool, key=lambda entity: (-knowledge.share(entity), entity)):
                 for member, rank, chance in named.get(entity, ()):
@@ -69,9 +72,12 @@ class Tally:
                         bool(entity.id),
                         words == subject_words,
                         len(words & subject_words) / (len(words) or 1),
+                        not words.isdisjoint(relation.object_types),
+                        1 / (len(words) or 1),
                     )
                 )
                 company.append([knowledge.follows_from(entity, a.entities) if a else 0.0 for a in row.answers])
+                hinted.append([each.get(entity, 0.0) for each in hints])
                 probes.append(row.probes.get(entity.key, np.nan))
                 row_of.append(at)
                 self.candidates.append(entity)
@@ -79,9 +85,10 @@ class Tally:
         self.row_of = np.array(row_of, dtype=int)
         self.starts = np.searchsorted(self.row_of, np.arange(len(rows) + 1))
         """Row r has the candidates from starts[r] up to starts[r + 1]."""
-        names = ("from_prior", "share", "resemblance", "mirrored", "denied", "linked", "is_subject", "overlap")
+        names = ("from_prior", "share", "resemblance", "mirrored", "denied", "linked", "is_subject", "overlap", "typed", "short")
         self.traits = dict(zip(names, np.array(traits, dtype=float).reshape(-1, len(names)).T, strict=True))
         self.company = np.array(company).reshape(-1, members)
+        self.hinted = np.array(hinted).reshape(-1, members)
         self.probes = np.array(probes, dtype=float)
         self.gates = np.array([np.nan if row.gate is None else row.gate for row in rows])
 
@@ -126,12 +133,19 @@ def _merged(answers: Sequence[Answer | None], relation: Relation) -> dict[Entity
     ]
     if relation.is_number:
         return _clustered(mentions, relation.tolerance)
-    # A spelling that another member's answer linked shares that entity's votes.
-    ids = {label_key(entity.label): entity.id for entity, _ in reversed(mentions) if entity.id}
+    # Linked spellings go first so that others can join them, and "Najaf Governorate" before the ambiguous "Najaf".
+    types = relation.object_types
+    standing: dict[str, Entity] = {}
+    same = {}
+    distinct = {entity for entity, _ in mentions}
+    for entity in sorted(distinct, key=lambda e: (not e.id, set(fold(e.label).split()).isdisjoint(types), len(e.label), e)):
+        twin = other_spelling(entity.label, standing, types, shorten=not entity.id)
+        namesake = twin and entity.id and label_key(twin.label) == label_key(entity.label)
+        same[entity] = twin if twin and not namesake else entity
+        standing.setdefault(label_key(entity.label), same[entity])
     groups: dict[str, tuple[Entity, dict[int, _Mention]]] = {}
     for entity, mention in mentions:
-        entity = Entity(entity.label, entity.id or ids.get(label_key(entity.label), ""))
-        groups.setdefault(entity.key, (entity, {}))[1].setdefault(mention[0], mention)
+        groups.setdefault(same[entity].key, (same[entity], {}))[1].setdefault(mention[0], mention)
     return {entity: list(by_member.values()) for entity, by_member in groups.values()}
 
 

@@ -13,7 +13,7 @@ Status = Literal["whole", "cut off", "abstained"]
 
 _LONGEST_LABEL = 200
 _EMPTY = re.compile(
-    r"none( .*)?|null|nil|nothing|no ?one|nobody|empty( list)?|n a|not applicable|(still )?(alive|living)|not (dead|deceased)"
+    r"none( .*)?|no|null|nil|nothing|no ?one|nobody|empty( list)?|n a|not applicable|(still )?(alive|living)|not (dead|deceased)"
     r"|no (\w+ ){0,2}(parent|answer|cause|nobel|children|borders?|exchanges?)( \w+){0,2}|not (publicly )?(listed|traded)"
 )
 _UNKNOWN = re.compile(

@@ -1,0 +1,109 @@
+"""The little English grammar that wording a form takes."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+PREPOSITIONS = frozenset("about after against as at before by for from in into of on to under with within".split())
+FUNCTION_WORDS = PREPOSITIONS | frozenset(
+    "a all also an and any are be been being both can could did do does find give had has have identify is it its list "
+    "me name named names one please s tell that the their there these this those was were what whats which who whom "
+    "whose you called kind type".split()
+)
+_IRREGULAR_PARTICIPLES = frozenset(
+    "born bought built found given held known led lost made run seen shown sold spoken sung taken won worn written".split()
+)
+_VERBS = frozenset(
+    "adjoins appears applies belongs borders causes contains covers emulates has have holds includes is occurs "
+    "operates orbits owns produces requires runs serves supports treats uses was".split()
+)
+_TIME = re.compile(
+    r"\b(date|dates|year|day|from|to|start|end|began|ended|founded|opened|closed|released?|introduced|discovered|born|"
+    r"died|established|created|built|published|launched|completed|discontinued|announced|designed|first \w+|last \w+)$|"
+    r"^date\b"
+)
+_IRREGULAR_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
+_UNCHANGING = ("series", "species", "aircraft", "software", "content", "equipment", "news")
+
+
+@dataclass(frozen=True)
+class Label:
+    """A relation's name as words, and the part that it can play in a sentence."""
+
+    text: str
+    kind: Literal["noun", "verb", "complement"]
+    """A verb follows its subject ("appears in"), and a complement follows "is" ("designed by", "part of")."""
+    lists_members: bool = False
+    """It reads like "schools of this kind", so the subject is the kind of its object."""
+
+    @property
+    def is_time(self) -> bool:
+        return bool(_TIME.search(self.text))
+
+
+@lru_cache(maxsize=16384)
+def words_of(id: str, name: str | None = None) -> str:
+    """A class or relation in words: its given name, or else the last part of its id."""
+    if not name:
+        last = re.split("[./#:]", id.rstrip("./#"))[-1].removesuffix("_s")
+        name = re.sub("(?<=[a-z])(?=[A-Z])", " ", last).replace("_", " ")
+    name = re.sub(r"\s*\([^)]*\)", "", name) or name
+    return " ".join(word if word.isupper() and len(word) > 1 else word.lower() for word in name.split()) or id
+
+
+@lru_cache(maxsize=16384)
+def label_of(id: str, name: str | None = None) -> Label:
+    text = re.sub(r"^containedby$", "contained by", words_of(id, name))
+    shortened = re.sub(r" (\w+ed |\w+ing )?((of|with|in|about|for|at|on|by|to|from) )?(this|these)\b.*| here$", "", text)
+    if shortened != text and not re.search("ed here$|n here$", text):
+        return Label(shortened, "noun", lists_members=True)
+    first, last = text.split()[0], text.split()[-1]
+    if first in _VERBS and (first != last or first in ("contains", "includes", "adjoins", "orbits", "treats")):
+        return Label(text, "verb")
+    is_phrase = first != last and (last in PREPOSITIONS or first in PREPOSITIONS)
+    leads_a_phrase = first != last and text.split()[1] in PREPOSITIONS and (is_participle(first) or first in ("part", "member"))
+    return Label(text, "complement" if is_phrase or leads_a_phrase or (first == last and is_participle(first)) else "noun")
+
+
+def is_participle(word: str) -> bool:
+    return word in _IRREGULAR_PARTICIPLES or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
+
+
+def _around_head(noun: str) -> tuple[str, str, str]:
+    """The words before a noun phrase's head, the head, and the rest: "unit" heads "SI unit of mass"."""
+    words = noun.split()
+    ends = (at for at, word in enumerate(words) if at and (word in PREPOSITIONS or word in ("or", "being") or is_participle(word)))
+    end = next(ends, len(words))
+    return "".join(f"{word} " for word in words[: end - 1]), words[end - 1], "".join(f" {word}" for word in words[end:])
+
+
+def plural(noun: str) -> str:
+    before, head, after = _around_head(singular(noun))
+    if head in _IRREGULAR_PLURALS or head in _UNCHANGING:
+        return before + _IRREGULAR_PLURALS.get(head, head) + after
+    ending = "es" if re.search("(s|x|z|ch|sh)$", head) else "s"
+    return before + (head[:-1] + "ies" if re.search("[^aeiou]y$", head) else head + ending) + after
+
+
+def singular(noun: str) -> str:
+    before, head, after = _around_head(noun)
+    irregular = {many: one for one, many in _IRREGULAR_PLURALS.items()}
+    if head in irregular or head in _UNCHANGING or re.search("(ss|us|is|ics|ous|as)$|^.{1,3}$", head) and head != "cameras":
+        return before + irregular.get(head, head) + after
+    head = re.sub("(?<=[^aeiouv])ies$", "y", head)
+    return before + re.sub("(?<=ss)es$|(?<=[cs]h)es$|(?<=x)es$|s$", "", head) + after
+
+
+def indefinite(noun: str) -> str:
+    return f"{'an' if re.match('(?!uni|us[ea]|eu|one)[aeiou]', noun, re.I) else 'a'} {noun}"
+
+
+def stems(text: str) -> set[str]:
+    """The beginnings of a text's content words, by which "designer" and "designed" are alike."""
+    return {word.removesuffix("s")[:5] for word in re.findall(r"\w+", text.lower()) if word not in FUNCTION_WORDS}
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-case words, with each punctuation mark split off."""
+    return re.findall(r"\w+|[^\w\s]", text.lower())
