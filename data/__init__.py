@@ -1,0 +1,23 @@
+"""Readers that return `dspy.Example`s, the relation catalogues, and the starter data."""
+
+from pathlib import Path
+
+import dspy
+
+from .facts import read_facts
+from .questions import Examples, read_questions
+from .relations import Catalogue, Relation, read_catalogue
+
+__all__ = ["Catalogue", "Relation", "read_catalogue", "read_facts", "read_questions", "starter_facts", "starter_questions"]
+
+STARTER = Path(__file__).with_name("starter")
+
+
+def starter_questions() -> Examples:
+    """Model-labelled forms with questions, to try the program on."""
+    return read_questions(STARTER / "questions.jsonl")
+
+
+def starter_facts() -> list[dspy.Example]:
+    """Model-labelled, well-known facts for six relations."""
+    return read_facts(STARTER / "facts.csv")

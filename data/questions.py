@@ -104,6 +104,11 @@ def _names(row: Row) -> dict[str, str]:
             # The value node of a superlative is a placeholder.
             if item.get("function") not in ("argmax", "argmin"):
                 given.setdefault(item.get("relation") or item["id"], item.get("friendly_name"))
+        # A form leaves out the classes of its inner sets, which the graph still names.
+        classes = {node["nid"]: node for node in graph.get("nodes", ()) if node.get("node_type") == "class"}
+        for edge in graph.get("edges", ()):
+            if edge.get("start") in classes and "." in edge["relation"]:
+                given.setdefault(edge["relation"].rpartition(".")[0], classes[edge["start"]].get("friendly_name"))
     return {id.strip(): text for id, name in given.items() if (text := row.as_text(name, f"the name of {id}"))}
 
 

@@ -39,7 +39,8 @@ class Label:
 
     @property
     def is_time(self) -> bool:
-        return bool(_TIME.search(self.text))
+        # "Usage ceased" is a time, and "copies sold" an amount.
+        return bool(_TIME.search(self.text)) or (is_participle(self.text.split()[-1]) and not is_plural(self.text))
 
 
 @lru_cache(maxsize=16384)
@@ -48,7 +49,7 @@ def words_of(id: str, name: str | None = None) -> str:
     if not name:
         last = re.split("[./#:]", id.rstrip("./#"))[-1].removesuffix("_s")
         name = re.sub("(?<=[a-z])(?=[A-Z])", " ", last).replace("_", " ")
-    name = re.sub(r"\s*\([^)]*\)", "", name) or name
+    name = re.sub(r"\s*\([^)]*\)", "", name).replace("#", "number") or name
     return " ".join(word if word.isupper() and len(word) > 1 else word.lower() for word in name.split()) or id
 
 
@@ -93,6 +94,14 @@ def singular(noun: str) -> str:
         return before + irregular.get(head, head) + after
     head = re.sub("(?<=[^aeiouv])ies$", "y", head)
     return before + re.sub("(?<=ss)es$|(?<=[cs]h)es$|(?<=x)es$|s$", "", head) + after
+
+
+def is_plural(noun: str) -> bool:
+    return singular(noun) != noun
+
+
+def plural_verb(verb: str) -> str:
+    return {"is": "are", "was": "were", "has": "have", "applies": "apply"}.get(verb, verb.removesuffix("s"))
 
 
 def indefinite(noun: str) -> str:

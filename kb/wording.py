@@ -1,253 +1,254 @@
-"""Questions made by rule from a form's grammar and its schema's names."""
+"""Noun phrases and predicates for the parts of a form, made by rule from its grammar and its schema's names."""
 
 import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .english import PREPOSITIONS, Label, indefinite, is_participle, label_of, plural, singular, stems, words_of
-from .forms import And, Class, Compare, Count, During, Edge, Extreme, Form, Join, Named, Node, Path, Value
+from .english import (
+    PREPOSITIONS,
+    Label,
+    indefinite,
+    is_participle,
+    is_plural,
+    label_of,
+    plural,
+    plural_verb,
+    singular,
+    stems,
+    words_of,
+)
+from .forms import ATTRIBUTE, And, Class, Compare, Count, During, Edge, Extreme, Form, Join, Named, Node, Path, Value
 
 _AMOUNTS = {"lt": "less than", "le": "less than or equal to", "gt": "greater than", "ge": "greater than or equal to"}
 _TIMES = {"lt": "before", "le": "on or before", "gt": "after", "ge": "on or after"}
-_EXTREMES = {("ARGMAX", False): "largest", ("ARGMIN", False): "smallest", ("ARGMAX", True): "latest", ("ARGMIN", True): "earliest"}
-_PLURAL_VERBS = {"is": "are", "was": "were", "has": "have", "have": "have", "applies": "apply"}
+_LARGEST = {"ARGMAX": "largest", "ARGMIN": "smallest"}
+_LATEST = {"ARGMAX": "latest", "ARGMIN": "earliest"}
+# Nouns for an event or a tie between things. Such a set belongs to its parties: "the marriage of Ada".
+_TIE = re.compile(r"(ship|iage|[mr]ance|tenure|roster|held|ination|ipation|ucation|honor|credit|statistics|entage)$")
 
-Having = Literal["of", "as", "bare"]
-"""Three ways to say one thing: "has the genre of jazz", "has jazz as its genre", "has the genre jazz"."""
-
-
-def template_question(form: Form) -> str:
-    """The question that needs no model and no examples."""
-    return drafts(form)[0]
-
-
-def drafts(form: Form) -> list[str]:
-    """Distinct wordings of a form, the plainest first. Each says everything that the form says."""
-    wordings = [text for having in ("of", "as", "bare") for text in _Writer(form, having).questions()]
-    return [text[0].upper() + text[1:] + "?" if text.startswith(("wh", "how ")) else text + "?" for text in dict.fromkeys(wordings)]
-
-
-def subquestions(form: Form) -> list[str]:
-    """A phrase for each step of the form but the last."""
-    writer = _Writer(form, "bare")
-    return [writer.phrase(subtree) for subtree in form.subtrees[:-1]]
-
-
-def is_about_time(form: Form, path: Path, value: Node | None = None) -> bool:
-    if isinstance(value, Value) and value.datatype not in ("", "attribute"):
-        return value.datatype.startswith(("date", "gYear"))
-    return label_of(path[-1].id, form.names.get(path[-1].id)).is_time
+Having = Literal["of", "as", "bare", "listed"]
+"""Ways to say one thing: has "the genre of jazz", "jazz as its genre", "the genre jazz", "jazz among its genres"."""
 
 
 @dataclass
-class _Set:
-    """A set as a noun and what is said of it."""
+class Described:
+    """A set as a noun, which is empty if the form names no class, and what is said of it."""
 
     noun: str = ""
     clauses: list[Node] = field(default_factory=list)
 
 
-class _Writer:
+def is_about_time(form: Form, path: Path, value: Node | None = None) -> bool:
+    if isinstance(value, Value) and value.datatype not in ("", ATTRIBUTE):
+        return value.datatype.startswith(("date", "gYear"))
+    return label_of(path[-1].id, form.names.get(path[-1].id)).is_time
+
+
+class Wording:
     def __init__(self, form: Form, having: Having) -> None:
         self._form, self._having = form, having
 
-    def questions(self) -> list[str]:
-        root = self._form.root
-        if isinstance(root, Count):
-            found = self._set(root.of)
-            things = plural(found.noun or self._implied_noun(found))
-            said = self._said(found.clauses, many=True)
-            return [f"how many {things} {said or 'are there'}", f"what is the number of {things} {said and 'that '}{said}".strip()]
-        found = self._set(root)
-        role = self._role(found)
-        if role and (not found.noun or stems(found.noun) <= stems(self._label(role.path[0]).text)):
-            asked = [f"what is {self.phrase(root)}", *self._chains(root)]
-            if not found.noun:
-                return asked
-        else:
-            asked = []
-        noun, said = found.noun or self._implied_noun(found), self._said(found.clauses)
-        if not said:
-            return [f"what is {indefinite(noun)}"]
-        asked += [*self._kind_of(found), f"which {noun} {said}", *self._fronted(found, noun), f"what {noun} {said}"]
-        with_it = f"with {said.removeprefix('has ')}" if said.startswith("has ") and len(found.clauses) == 1 else f"that {said}"
-        return [*asked, f"what is the {noun} {with_it}", f"what is the name of the {noun} that {said}"]
-
-    def phrase(self, node: Node) -> str:
-        """A set as a noun phrase."""
-        if isinstance(node, Named | Value):
-            return self._form.name(node)
-        if isinstance(node, Count):
-            return f"the number of {self.phrase(node.of).removeprefix('the ')}"
-        found = self._set(node)
-        if role := self._role(found):
-            others = [clause for clause in found.clauses if clause is not role]
-            text = self._of(role.path[0], role.target)
-            if found.noun and not stems(found.noun) <= stems(text):
-                return f"the {found.noun} that {self._said(found.clauses)}"
-            # Before "of", a further clause cannot be taken for one about the inner set.
-            return f"the {self._implied_noun(found)} that {self._said([role, *others])}" if others else text
-        noun = found.noun or self._implied_noun(found)
-        return f"the {noun} that {self._said(found.clauses)}" if found.clauses else indefinite(noun)
-
-    def _set(self, node: Node) -> _Set:
+    def describe(self, node: Node) -> Described:
         match node:
             case Class(id):
-                return _Set(words_of(id, self._form.names.get(id)))
+                return Described(words_of(id, self._form.names.get(id)))
             case And(left, right):
-                first, second = self._set(left), self._set(right)
+                first, second = self.describe(left), self.describe(right)
                 extra = [right] if first.noun and isinstance(right, Class) else []
-                return _Set(first.noun or second.noun, [*first.clauses, *second.clauses, *extra])
+                return Described(first.noun or second.noun, _joined([*first.clauses, *second.clauses, *extra]))
             case Extreme(_, of, _) | During(of, _, _):
-                inner = self._set(of)
-                return _Set(inner.noun, [*inner.clauses, node])
+                inner = self.describe(of)
+                return Described(inner.noun, [*inner.clauses, node])
             case Join((first, second, *rest), target):
-                return _Set("", [Join((first,), Join((second, *rest), target))])
-        return _Set("", [node])
+                return Described("", [Join((first,), Join((second, *rest), target))])
+        return Described("", [node])
 
-    def _role(self, found: _Set) -> Join | None:
-        """The clause that names the set as something of something, such as "the capital of Peru"."""
+    def label(self, edge: Edge) -> Label:
+        return label_of(edge.id, self._form.names.get(edge.id))
+
+    def role(self, found: Described) -> Join | None:
+        """The clause that names a set as something of something, such as "the capital of Peru"."""
         joins = (clause for clause in found.clauses if isinstance(clause, Join) and clause.path[0].reverse)
-        return next((join for join in joins if self._label(join.path[0]).kind == "noun"), None)
+        return next((join for join in joins if self.label(join.path[0]).kind == "noun"), None)
 
-    def _implied_noun(self, found: _Set) -> str:
-        """For a set without a class: its role, or the type that its first relation belongs to."""
-        if role := self._role(found):
-            return singular(self._label(role.path[0]).text)
-        for clause in found.clauses:
-            path = clause.path if isinstance(clause, Join | Compare | Extreme) else None
-            if path and not path[0].reverse and (owner := path[0].id.rpartition(".")[0]):
-                return words_of(owner, self._form.names.get(owner))
-        return "thing"
+    def noun(self, found: Described, otherwise: str = "") -> str:
+        """A set's class; else its role, or the type that one of its relations belongs to."""
+        if found.noun:
+            return found.noun
+        if role := self.role(found):
+            return singular(self.label(role.path[0]).text)
+        paths = (clause.path for clause in found.clauses if isinstance(clause, Join | Compare | Extreme))
+        owners = (self._owner(path[0]) for path in paths if not path[0].reverse)
+        return next(filter(None, owners), otherwise or "thing")
 
-    def _said(self, clauses: list[Node], many: bool = False) -> str:
+    def phrase(self, node: Node, kind: str = "") -> str:
+        """A set as a noun phrase. `kind` is its type, where the relation that leads to it tells that."""
+        if names := self._names(node):
+            return names
+        if isinstance(node, Count):
+            return f"the number of {self.phrase(node.of).removeprefix('the ')}"
+        found = self.describe(node)
+        role = self.role(found)
+        if role and (not found.noun or stems(found.noun) <= stems(self.label(role.path[0]).text)):
+            others = [clause for clause in found.clauses if clause is not role]
+            if not others:
+                return self._of(role.path[0], role.target)
+            if self._names(role.target) or all(isinstance(clause, During) for clause in others):
+                head = f"the {kind} of {self.phrase(role.target)}" if _TIE.search(kind) else self._of(role.path[0], role.target)
+                return f"{head} {self.relative(others)}"
+        noun = self.noun(found, kind)
+        return f"the {noun} {self.relative(found.clauses)}" if found.clauses else indefinite(noun)
+
+    def relative(self, clauses: list[Node]) -> str:
+        """Clauses as they follow a noun."""
+        said = self.said(clauses)
+        if isinstance(clauses[0], During):
+            return said
+        if said.startswith("has ") and sum(not isinstance(clause, During) for clause in clauses) == 1:
+            return f"with {said.removeprefix('has ')}"
+        return f"that {said.removeprefix('is what ')}"
+
+    def said(self, clauses: list[Node], *, many: bool = False) -> str:
         """Clauses as one predicate. Short ones go first, so that none seems to belong to another's inner set."""
+
+        def lateness(clause: Node) -> int:
+            return 2 if isinstance(clause, During) else int(isinstance(clause, Join) and not self._names(clause.target))
+
         said: list[str] = []
-        for clause in sorted(clauses, key=lambda c: 2 if isinstance(c, Extreme | During) else int(_is_nested(c))):
-            text = self._predicate(clause)
+        for clause in sorted(clauses, key=lateness):
+            text = self._predicate(clause, many)
+            if isinstance(clause, During):
+                said.append(text)
+                continue
             if many:
-                verb, _, rest = text.replace(" as its ", " as their ").partition(" ")
-                text = f"{_PLURAL_VERBS.get(verb, verb.removesuffix('s'))} {rest}"
-            said.append(text if not said or isinstance(clause, During) else f"and {text}")
+                verb, _, rest = text.replace(" as its ", " as their ").replace(" among its ", " among their ").partition(" ")
+                text = f"{plural_verb(verb)} {rest}"
+            said.append(f"and {text}" if said else text)
         return " ".join(said)
 
-    def _predicate(self, clause: Node) -> str:
+    def verb_of(self, edge: Edge) -> str:
+        """A label that is no noun, up to its last preposition: "part of" for "part of series"."""
+        words = self.label(edge).text.split()
+        ends = [at for at, word in enumerate(words) if word in PREPOSITIONS and at]
+        words = words[: ends[-1] + 1] if ends else words
+        # In "countries spoken in", the first word is the object's type.
+        return " ".join(words[len(words) > 2 and is_plural(words[0]) and is_participle(words[1]) :])
+
+    def _names(self, node: Node) -> str:
+        """The names of a leaf or of several, or nothing for any other node."""
+        if isinstance(node, Named | Value):
+            return self._form.name(node)
+        if isinstance(node, And) and (left := self._names(node.left)) and (right := self._names(node.right)):
+            return f"{left} and {right}"
+        return ""
+
+    def _owner(self, edge: Edge) -> str:
+        owner = edge.id.rpartition(".")[0]
+        return words_of(owner, self._form.names.get(owner)) if owner else ""
+
+    def _repeats(self, step: Edge, before: Edge) -> bool:
+        inner, outer = stems(self.label(step).text), stems(self.label(before).text)
+        return step != before and bool(inner) and inner <= outer and inner <= stems(self._owner(step))
+
+    def _predicate(self, clause: Node, many: bool) -> str:
         match clause:
             case Join((edge,), target):
-                return self._is_of(edge, target) if edge.reverse else self._has(edge, target)
+                return self._is_of(edge, target, many) if edge.reverse else self._has(edge, target)
             case Extreme(operator, _, path):
                 label, in_time = self._measure(path), is_about_time(self._form, path)
                 if in_time and is_participle(label):
-                    return f"was {label} {_EXTREMES[operator, True]}"
-                return f"has the {_EXTREMES[operator, in_time]} {label}"
+                    return f"was {label} {'most recently' if operator == 'ARGMAX' else 'first'}"
+                return f"has the {(_LATEST if in_time else _LARGEST)[operator]} {label}"
             case Compare(operator, path, value):
                 label, in_time = self._measure(path), is_about_time(self._form, path, value)
                 bound = f"{(_TIMES if in_time else _AMOUNTS)[operator]} {self.phrase(value)}"
-                return f"was {label} {bound}" if in_time and is_participle(label) else f"has {indefinite(label)} {bound}"
+                return f"was {label} {bound}" if in_time and is_participle(label) else f"has {_some(label)} {bound}"
             case During(_, _, when):
                 return "now" if when.text.upper() == "NOW" else f"in {self.phrase(when)}"
         return f"is {self.phrase(clause)}"
 
     def _has(self, edge: Edge, target: Node) -> str:
-        label, inner = self._label(edge), self._set(target)
-        noun = singular(label.text)
-        match inner.clauses:
-            case [Join((back,), end)] if back == Edge(edge.id, True) and not inner.noun and label.kind == "noun":
-                return f"has the same {noun} as {self.phrase(end)}"
+        label, inner = self.label(edge), self.describe(target)
         if label.kind != "noun":
-            verb = label.text if label.kind == "verb" else f"{'was' if self._is_past(label, edge, target) else 'is'} {label.text}"
-            return f"{self._with_object(verb, edge, target)}"
-        if not isinstance(target, Named | Value | Class):
-            said = self._said(inner.clauses)
-            head = inner.noun or noun
-            return f"has {indefinite(head)} {'with ' + said[4:] if said.startswith('has ') and len(inner.clauses) == 1 else 'that ' + said}"
-        name = self.phrase(target)
-        if isinstance(target, Value) and self._having != "bare":
-            return f"has {indefinite(label.text)} of {name}"
-        if self._having == "as" or isinstance(target, Class):
+            return self._does(edge, target)
+        noun, verb = singular(label.text), "has"
+        match inner.clauses:
+            case [Join((back,), end)] if back == Edge(edge.id, True) and not inner.noun:
+                return f"has the same {noun} as {self.phrase(end)}"
+            # A record that only repeats its name adds nothing: "a national anthem with the anthem X".
+            case [Join((Edge(_, False) as step,), end)] if not inner.noun and self._repeats(step, edge):
+                return self._has(edge, end)
+        if done := re.fullmatch(r"(.*s) (?!lived|used)(\w+[^e]ed)", label.text):
+            # "Languages created" are what one created.
+            noun, verb = singular(done[1]), done[2]
+        name = self._names(target)
+        if not name and inner.clauses:
+            return f"{verb} {indefinite(inner.noun or noun)} {self.relative(inner.clauses)}"
+        if verb != "has" or not name:
+            return f"{verb} the {noun} {name}" if name else f"has {self.phrase(target)} as its {noun}"
+        if isinstance(target, Value) and (self._having != "bare" or noun in PREPOSITIONS):
+            return f"has {_some(self._measure((edge,)))} of {name}"
+        if self._having == "listed" and is_plural(label.text):
+            return f"has {name} among its {label.text}"
+        if self._having == "as":
             return f"has {name} as {'its ' + noun if noun == label.text else indefinite(noun)}"
-        return f"has the {noun} of {name}" if self._having == "of" and noun == label.text else f"has the {noun} {name}"
+        is_single = noun == label.text and " of " not in noun
+        return f"has the {noun} of {name}" if self._having == "of" and is_single else f"has the {noun} {name}"
 
-    def _is_past(self, label: Label, edge: Edge, target: Node) -> bool:
-        return is_participle(label.text.split()[0]) and is_about_time(self._form, (edge,), target)
+    def _does(self, edge: Edge, target: Node) -> str:
+        label, verb, name = self.label(edge), self.verb_of(edge), self.phrase(target)
+        # In "part of series", the last words are the object's type.
+        if (kind := label.text.partition(verb)[2].strip()) and isinstance(target, Named):
+            name = f"the {singular(kind)} {name}"
+        if isinstance(target, Value) and is_participle(verb.split()[-1]):
+            return f"was {verb} {'on' if re.search('[-/ ].*[-/ ]', name) else 'in'} {name}"
+        return f"{verb} {name}" if label.kind == "verb" else f"is {_complement(verb)} {name}"
 
-    def _with_object(self, verb: str, edge: Edge, target: Node) -> str:
-        words, name = verb.split(), self.phrase(target)
-        if isinstance(target, Value) and is_participle(words[-1]):
-            return f"{verb} {'on' if re.search(r'[-/ ].*[-/ ]', name) else 'in'} {name}"
-        if len(words) > 2 and words[-1] not in PREPOSITIONS and (at := _last_preposition(words)):
-            # In "is part of series", the last words are the object's type.
-            kind = f"the {singular(' '.join(words[at + 1 :]))} " if isinstance(target, Named) else ""
-            return f"{' '.join(words[: at + 1])} {kind}{name}"
-        return f"{verb} {name}"
-
-    def _is_of(self, edge: Edge, target: Node) -> str:
-        label = self._label(edge)
-        if label.kind == "noun":
-            noun = singular(label.text)
-            return f"is {self._of(edge, target) if noun == label.text else self._of(edge, target, indefinite(noun))}"
-        words = label.text.split()
-        verb = " ".join(words[: (_last_preposition(words) or len(words)) + 1])
-        return f"is what {self.phrase(target)} {verb if label.kind == 'verb' else 'is ' + verb}"
+    def _is_of(self, edge: Edge, target: Node, many: bool) -> str:
+        label = self.label(edge)
+        if label.kind != "noun":
+            verb = self.verb_of(edge)
+            return f"is what {self.phrase(target)} {verb if label.kind == 'verb' else 'is ' + _complement(verb)}"
+        noun = plural(label.text) if many else indefinite(singular(label.text)) if is_plural(label.text) else ""
+        return f"is {self._of(edge, target, noun)}"
 
     def _of(self, edge: Edge, target: Node, noun: str = "") -> str:
-        label = self._label(edge).text
-        # A record between two entities often repeats the name: the spouse of the spouses of someone.
+        label, kind = self.label(edge).text, self._owner(edge)
         match target:
-            case Join((Edge(id, True) as inner,), end) if _owner(id) != _owner(edge.id) and _owner(edge.id):
-                if stems(label) == stems(self._label(inner).text) and _is_record(edge.id):
-                    target = end
-        link = "for" if " of " in label and is_participle(label.split()[-1]) else "of"
-        return f"{noun or 'the ' + label} {link} {self.phrase(target)}"
-
-    def _chains(self, root: Node) -> list[str]:
-        """A path from one entity, with a possessive for its first step."""
-        labels = []
-        while isinstance(root, Join) and len(root.path) == 1 and root.path[0].reverse:
-            labels.append(self._label(root.path[0]))
-            root = root.target
-        if not isinstance(root, Named) or not labels or any(label.kind != "noun" for label in labels):
-            return []
-        owned = f"{self.phrase(root)}'s {labels[-1].text}"
-        return [f"what is {''.join(f'the {label.text} of ' for label in labels[:-1])}{owned}"]
-
-    def _kind_of(self, found: _Set) -> list[str]:
-        match found.clauses:
-            case [Join((Edge(_, False) as edge,), target)] if found.noun and self._label(edge).lists_members:
-                return [f"what is the {found.noun} of {self.phrase(target)}"]
-        return []
-
-    def _fronted(self, found: _Set, noun: str) -> list[str]:
-        match found.clauses:
-            case [Join((Edge(_, False) as edge,), Named() | Value() as target)] if self._label(edge).kind == "noun":
-                label = self._label(edge).text
-                role = f"the {label}" if singular(label) == label else indefinite(singular(label))
-                return [f"{self.phrase(target)} is {role} of which {noun}"]
-        return []
+            # A tie often repeats the name of the role: the spouse of the spouses of someone.
+            case Join((Edge(_, True) as inner,), end) if _TIE.search(kind) and stems(label) & stems(self.label(inner).text):
+                target, kind = end, ""
+        last = label.rpartition(" ")[2] if " " in label else ""
+        link = "in" if last in ("spoken", "used", "tested", "found") else "by" if is_participle(last) else "of"
+        return f"{noun or 'the ' + label} {link} {self.phrase(target, kind)}"
 
     def _measure(self, path: Path) -> str:
-        labels = [self._label(edge).text for edge in reversed(path)]
+        labels = [self.label(edge).text for edge in reversed(path)]
         if len(labels) > 1 and labels[0] in ("number", "amount", "value", "rate"):
             labels.pop(0)
-        text = " of ".join([labels[0], *(indefinite(singular(label)) for label in labels[1:])])
+        text = " ".join([*map(singular, labels[:0:-1]), labels[0]])
         return {"from": "start date", "to": "end date"}.get(text, text)
 
-    def _label(self, edge: Edge) -> Label:
-        return label_of(edge.id, self._form.names.get(edge.id))
+
+def _joined(clauses: list[Node]) -> list[Node]:
+    """Clauses with one relation and a name each become one: "the genre of Blue and Kind of Blue"."""
+    joined: list[Node] = []
+    for clause in clauses:
+        last = joined[-1] if joined else None
+        if isinstance(last, Join) and isinstance(clause, Join) and last.path == clause.path:  # noqa: SIM102
+            if isinstance(last.target, Named) and isinstance(clause.target, Named):
+                joined[-1] = Join(last.path, And(last.target, clause.target))
+                continue
+        joined.append(clause)
+    return joined
 
 
-def _is_nested(clause: Node) -> bool:
-    return isinstance(clause, Join) and not isinstance(clause.target, Named | Value)
+def _some(noun: str) -> str:
+    return noun if is_plural(noun) else indefinite(noun)
 
 
-def _last_preposition(words: list[str]) -> int:
-    return max((at for at, word in enumerate(words) if word in PREPOSITIONS), default=0)
-
-
-def _owner(relation: str) -> str:
-    return relation.rpartition(".")[0]
-
-
-def _is_record(relation: str) -> bool:
-    """Whether a relation's owner is named for an event or a tie, not for a thing that could have another."""
-    return bool(re.search("(ship|age|ance|ment|tion|ure|roster|held)$", _owner(relation)))
+def _complement(text: str) -> str:
+    """After "is", a phrase that begins with a noun takes an article: "an expansion for"."""
+    words = text.split()
+    is_bare = any(map(is_participle, words)) or words[0] in (*PREPOSITIONS, "part") or words[0].endswith(("ble", "ly"))
+    return text if is_bare else indefinite(text)

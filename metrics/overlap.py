@@ -9,6 +9,7 @@ from rapidfuzz.distance import LCSseq
 from ..kb.english import tokens
 
 _BETA = 1.2
+_RESAMPLES = 1000
 Gram = tuple[str, ...]
 
 
@@ -48,8 +49,8 @@ def rouge_l(prediction: str, reference: str) -> float:
     return 100 * (1 + _BETA**2) * precision * recall / (recall + _BETA**2 * precision)
 
 
-def bleu_gain(counts: np.ndarray, baseline: np.ndarray, *, seed: int = 0, samples: int = 1000) -> tuple[float, float, float]:
-    """How far BLEU-4 is above a baseline's on the same rows, with a 95% paired bootstrap interval."""
-    draws = np.random.default_rng(seed).multinomial(len(counts), np.full(len(counts), 1 / len(counts)), samples)
-    low, high = np.percentile(bleu_of(draws @ counts) - bleu_of(draws @ baseline), [2.5, 97.5])
+def bleu_gain(counts: np.ndarray, baseline: np.ndarray, *, level: float = 95) -> tuple[float, float, float]:
+    """How far BLEU-4 is above a baseline's on the same rows, with a paired bootstrap interval."""
+    draws = np.random.default_rng(0).multinomial(len(counts), np.full(len(counts), 1 / len(counts)), _RESAMPLES)
+    low, high = np.percentile(bleu_of(draws @ counts) - bleu_of(draws @ baseline), [50 - level / 2, 50 + level / 2])
     return float(bleu_of(counts.sum(0)) - bleu_of(baseline.sum(0))), float(low), float(high)
