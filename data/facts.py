@@ -45,6 +45,16 @@ def stream_subjects(path: str | Path, *, relation: str | None = None, encoding: 
         yield _example(fields)
 
 
+def facts_of(row: dspy.Example) -> list[dict[str, Any]]:
+    """A row's facts, each with at least a `label` and an `id`, which may be empty."""
+    if facts := row.get("facts"):
+        return facts
+    ids = row.get("object_ids") or []
+    if len(ids) == len(row.objects):
+        return [{"label": label, "id": id} for label, id in zip(row.objects, ids, strict=True)]
+    return [{"label": label, "id": ""} for label in row.objects] or [{"label": id, "id": id} for id in ids if id]
+
+
 def require_gold(rows: list[dspy.Example], name: object) -> None:
     """Refuse a split whose answers are all empty, as those of the challenge's test splits are."""
     if not any(row.get("objects") or any(row.get("object_ids") or ()) for row in rows):
@@ -87,7 +97,8 @@ def _fields(row: Row, default_relation: str | None) -> dict[str, Any]:
     fields = _question(row, default_relation)
     fields |= {"objects": [names[0] for names in aliases], "object_ids": object_ids, "aliases": aliases}
     fields["has_aliases"] = any(isinstance(label, list) for label in labels)
-    if isinstance(facts := row.get("facts"), list):
+    facts = row.get("facts")
+    if isinstance(facts, list) and all(isinstance(fact, dict) and isinstance(fact.get("label"), str) for fact in facts):
         fields["facts"] = facts
     return fields
 

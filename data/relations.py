@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from ..errors import InputError, describe, unknown
+from ..paths import replacing
 
 _FOLDER = Path(__file__).with_name("catalogues")
 EDITIONS = ("2022", "2023", "2024", "2025", "2026")
@@ -35,6 +36,7 @@ class Relation(BaseModel):
     gate: str = ""
     symmetric: bool = False
     wikidata_property: str = Field(default="", pattern=r"^(P\d+)?$")
+    wikidata_unit: str = Field(default="", pattern=r"^(Q\d+)?$")
     inverse: bool = False
 
     @model_validator(mode="after")
@@ -95,14 +97,25 @@ def read_catalogue(source: str | Path | None = None, *, encoding: str = "utf-8")
     return _edition(str(source)) if str(source) in EDITIONS else _read(Path(source), encoding)
 
 
-def edition_file(edition: str) -> Path:
-    # The 2026 edition kept the relations of 2025.
-    return _FOLDER / f"lmkbc{min(edition, '2025')}.toml"
+def add_paraphrases(path: Path, relation: Relation, wordings: list[str], note: str, *, encoding: str = "utf-8") -> None:
+    """Append wordings to a relation in its file, and keep the file's comments and layout."""
+    import tomlkit
+
+    document: Any = tomlkit.parse(path.read_text(encoding).removeprefix("\ufeff"))
+    table = next(table for table in document["relation"] if _inherited(table.unwrap())["name"] == relation.name)
+    if "paraphrases" not in table:
+        table["paraphrases"] = list(relation.paraphrases)
+    for wording in wordings:
+        table["paraphrases"].add_line(wording, comment=note)
+    table["paraphrases"].multiline(True)
+    with replacing(path) as draft:
+        draft.write_text(tomlkit.dumps(document), encoding)
 
 
 @cache
 def _edition(edition: str) -> Catalogue:
-    return _read(edition_file(edition), "utf-8")
+    # The 2026 edition kept the relations of 2025.
+    return _read(_FOLDER / f"lmkbc{min(edition, '2025')}.toml", "utf-8")
 
 
 def _read(path: Path, encoding: str) -> Catalogue:

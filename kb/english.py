@@ -12,7 +12,7 @@ FUNCTION_WORDS = PREPOSITIONS | frozenset(
     "whose you called kind type".split()
 )
 _IRREGULAR_PARTICIPLES = frozenset(
-    "born bought built found given held known led lost made run seen shown sold spoken sung taken won worn written".split()
+    "born bought built found given held known led lost made run seen shown sold spoken sung taken used won worn written".split()
 )
 _VERBS = frozenset(
     "adjoins appears applies belongs borders causes contains covers emulates has have holds includes is occurs "
@@ -23,6 +23,11 @@ _TIME = re.compile(
     r"died|established|created|built|published|launched|completed|discontinued|announced|designed|first \w+|last \w+)$|"
     r"^date\b"
 )
+_DEEDS = {"author": "written", "writer": "written", "builder": "built", "maker": "made", "sponsor": "sponsored"} | {
+    doer: doer[:-2] + "ed"
+    for doer in "composer creator designer developer director discoverer distributor editor founder illustrator inventor "
+    "manufacturer operator owner painter performer producer publisher translator".split()
+}
 _IRREGULAR_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
 _UNCHANGING = ("series", "species", "aircraft", "software", "content", "equipment", "news")
 
@@ -102,6 +107,11 @@ def is_plural(noun: str) -> bool:
 
 def plural_verb(verb: str) -> str:
     return {"is": "are", "was": "were", "has": "have", "applies": "apply"}.get(verb, verb.removesuffix("s"))
+
+
+def deed_of(doer: str) -> str | None:
+    """What was done by such a person: "designed" for a designer."""
+    return _DEEDS.get(doer)
 
 
 def indefinite(noun: str) -> str:

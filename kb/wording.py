@@ -7,6 +7,7 @@ from typing import Literal
 from .english import (
     PREPOSITIONS,
     Label,
+    deed_of,
     indefinite,
     is_participle,
     is_plural,
@@ -21,6 +22,7 @@ from .forms import ATTRIBUTE, And, Class, Compare, Count, During, Edge, Extreme,
 
 _AMOUNTS = {"lt": "less than", "le": "less than or equal to", "gt": "greater than", "ge": "greater than or equal to"}
 _TIMES = {"lt": "before", "le": "on or before", "gt": "after", "ge": "on or after"}
+_BARE_MEASURES = ("number", "amount", "value", "rate")
 _LARGEST = {"ARGMAX": "largest", "ARGMIN": "smallest"}
 _LATEST = {"ARGMAX": "latest", "ARGMIN": "earliest"}
 # Nouns for an event or a tie between things. Such a set belongs to its parties: "the marriage of Ada".
@@ -56,6 +58,11 @@ class Wording:
                 first, second = self.describe(left), self.describe(right)
                 extra = [right] if first.noun and isinstance(right, Class) else []
                 return Described(first.noun or second.noun, _joined([*first.clauses, *second.clauses, *extra]))
+            case Extreme(operator, of, (first, *rest)) if self._leads_on(rest):
+                inner, kind = self.describe(of), Class(rest[0].id.rpartition(".")[0] or "thing")
+                return Described(inner.noun, [*inner.clauses, Join((first,), Extreme(operator, kind, tuple(rest)))])
+            case Compare(operator, (first, *rest), value) if self._leads_on(rest):
+                return Described("", [Join((first,), Compare(operator, tuple(rest), value))])
             case Extreme(_, of, _) | During(of, _, _):
                 inner = self.describe(of)
                 return Described(inner.noun, [*inner.clauses, node])
@@ -146,6 +153,10 @@ class Wording:
         owner = edge.id.rpartition(".")[0]
         return words_of(owner, self._form.names.get(owner)) if owner else ""
 
+    def _leads_on(self, rest: list[Edge]) -> bool:
+        """Whether a measure's path goes on to another thing, and not just to the number inside a record."""
+        return bool(rest) and (len(rest) > 1 or self.label(rest[0]).text not in _BARE_MEASURES)
+
     def _repeats(self, step: Edge, before: Edge) -> bool:
         inner, outer = stems(self.label(step).text), stems(self.label(before).text)
         return step != before and bool(inner) and inner <= outer and inner <= stems(self._owner(step))
@@ -178,11 +189,15 @@ class Wording:
             # A record that only repeats its name adds nothing: "a national anthem with the anthem X".
             case [Join((Edge(_, False) as step,), end)] if not inner.noun and self._repeats(step, edge):
                 return self._has(edge, end)
-        if done := re.fullmatch(r"(.*s) (?!lived|used)(\w+[^e]ed)", label.text):
+        if done := re.fullmatch(r"(.*s) (?!lived)(\w+[^e]ed)", label.text):
             # "Languages created" are what one created.
-            noun, verb = singular(done[1]), done[2]
+            noun, verb = singular(done[1]), {"used": "uses", "supported": "supports"}.get(done[2], done[2])
+        if self._having == "of" and (deed := deed_of(noun)):
+            return f"was {deed} by {self.phrase(target, noun)}"
         name = self._names(target)
         if not name and inner.clauses:
+            if isinstance(inner.clauses[-1], Extreme):
+                return f"{verb} the {noun} {self.relative(inner.clauses)}"
             return f"{verb} {indefinite(inner.noun or noun)} {self.relative(inner.clauses)}"
         if verb != "has" or not name:
             return f"{verb} the {noun} {name}" if name else f"has {self.phrase(target)} as its {noun}"
@@ -190,9 +205,9 @@ class Wording:
             return f"has {_some(self._measure((edge,)))} of {name}"
         if self._having == "listed" and is_plural(label.text):
             return f"has {name} among its {label.text}"
-        if self._having == "as":
+        if self._having == "as" or (self._having == "of" and re.search(" (in|for) |ed$", noun)):
             return f"has {name} as {'its ' + noun if noun == label.text else indefinite(noun)}"
-        is_single = noun == label.text and " of " not in noun
+        is_single = noun == label.text and " of " not in noun and not stems(noun) & stems(name)
         return f"has the {noun} of {name}" if self._having == "of" and is_single else f"has the {noun} {name}"
 
     def _does(self, edge: Edge, target: Node) -> str:
@@ -209,6 +224,8 @@ class Wording:
         if label.kind != "noun":
             verb = self.verb_of(edge)
             return f"is what {self.phrase(target)} {verb if label.kind == 'verb' else 'is ' + _complement(verb)}"
+        if label.lists_members and self._names(target) and (kind := self._owner(edge)):
+            return f"has the {kind} {self._names(target)}"
         noun = plural(label.text) if many else indefinite(singular(label.text)) if is_plural(label.text) else ""
         return f"is {self._of(edge, target, noun)}"
 
@@ -223,10 +240,7 @@ class Wording:
         return f"{noun or 'the ' + label} {link} {self.phrase(target, kind)}"
 
     def _measure(self, path: Path) -> str:
-        labels = [self.label(edge).text for edge in reversed(path)]
-        if len(labels) > 1 and labels[0] in ("number", "amount", "value", "rate"):
-            labels.pop(0)
-        text = " ".join([*map(singular, labels[:0:-1]), labels[0]])
+        text = self.label(path[0]).text
         return {"from": "start date", "to": "end date"}.get(text, text)
 
 

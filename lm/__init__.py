@@ -55,6 +55,7 @@ def connect(
         backend = Embedded(name.removeprefix("local/"), meter)
     folder = Path(cache_dir or default_cache_dir()) if cache else None
     engine = Engine(name, Rehearsal(backend, meter) if dry_run else backend, meter, folder, store=not dry_run)
+    engine.has_address = bool(addresses)
     # The engine has its own cache and retries: DSPy's cache cannot tell two servers apart.
     return dspy.LM(name, "chat", engine=engine, async_engine=AsyncEngine(engine), cache=False, num_retries=0)
 

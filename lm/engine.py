@@ -20,6 +20,8 @@ class Engine:
         self.name = name
         self.backend = backend
         self.meter = meter
+        self.has_address = False
+        """Whether the user said where the model is served."""
         self._cache = ReplyCache(cache_dir, backend.identity) if cache_dir else None
         self._store = store
 
@@ -34,12 +36,14 @@ class Engine:
         jobs = [Job.from_request(request) for request in requests]
         outcomes: dict[Job, Response | LMError] = {}
         missing: list[Job] = []
+        saved = 0
         for job in dict.fromkeys(jobs):
             if self._cache and (known := self._cache.get(job)):
                 outcomes[job] = known.to_response(self.name, cached=True)
+                saved += known.input_tokens + known.output_tokens
             else:
                 missing.append(job)
-        self.meter.add(Used(cache_hits=len(jobs) - len(missing)))
+        self.meter.add(Used(cache_hits=len(jobs) - len(missing), cached_tokens=saved))
 
         def deliver(position: int, outcome: Completion | LMError) -> None:
             job = missing[position]

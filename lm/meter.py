@@ -28,6 +28,8 @@ class Used:
     output_tokens: int = 0
     dollars: float = 0.0
     cache_hits: int = 0
+    cached_tokens: int = 0
+    """What the cache hits would have used."""
     unpriced_calls: int = 0
 
     def __add__(self, other: "Used") -> "Used":

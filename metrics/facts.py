@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 import dspy
+import numpy as np
 
 from ..data.facts import require_gold
 from ..data.relations import EDITIONS, Catalogue, read_catalogue
@@ -148,6 +149,13 @@ def pair_facts(
             raise InputError(f"{place}: the gold has no row left for {prediction.subject!r}, {prediction.relation}")
         pairs.append((prediction, waiting[key(prediction)].popleft()))
     return pairs
+
+
+def calibration(chances: np.ndarray, right: np.ndarray) -> list[tuple[float, float, int]]:
+    """Mean confidence, share right and count, for each tenth of confidence that holds a fact."""
+    tenths = np.minimum(chances * 10, 9).astype(int)
+    bins = [tenths == tenth for tenth in np.unique(tenths)]
+    return [(round(fmean(chances[facts]), 4), round(fmean(right[facts]), 4), int(facts.sum())) for facts in bins]
 
 
 def _by_id(prediction: dspy.Example, gold: dspy.Example) -> Score:

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..kb.forms import Form
 from ..kb.parsing import parse
 from ..metrics.overlap import rouge_l
+from ..programs.base import self_hosted
 from ..programs.calls import Options, Plan, answered, ask
 from ..programs.drivers import announce, run_all
 from ..programs.kqg import KQGCoT
@@ -88,6 +89,7 @@ class StructureClusteredFewShot(Teleprompter):
         program.learned.state = QuestionState(
             method=name,
             models=[lm.model] if lm else [],
+            self_hosted=self_hosted([lm]),
             recipe=recipe,
             demonstrations=demos,
             labelled=labelled,

@@ -18,17 +18,19 @@ from ..data.relations import Relation
 from ..errors import InputError, unknown
 from ..kb.labels import label_key
 from ..metrics.facts import Match
+from ..programs.base import self_hosted
 from ..programs.drivers import announce
 from ..programs.ensemble import PromptEnsemble
 from ..programs.knowledge import known_rows
 from ..programs.policy import EnsembleState, Member, Policy, RelationReport, SearchReport
 from .examples import Selection, best_prior, choose_examples
 from .hearing import Hearing
-from .nesting import compiled_copy
+from .nesting import Student, compiled_copy
 
 _log = logging.getLogger("kbprompt")
 METHODS = ("default", "paper", "prior")
 _FEWEST_TUNING_ROWS = 4
+_FEWEST_TAUGHT_ROWS = 10
 _Rows = dict[str, list[dspy.Example]]
 
 
@@ -75,8 +77,8 @@ class EnsembleSearch(Teleprompter):
                 raise InputError(f"{name} must be {least} or more, not {value}")
 
     def compile(  # pyright: ignore[reportIncompatibleMethodOverride]
-        self, student: dspy.Module, *, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example] | None = None
-    ) -> dspy.Module:
+        self, student: Student, *, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example] | None = None
+    ) -> Student:
         """A copy of `student` with each `PromptEnsemble` in it tuned. Its `learned.state.report` holds the scores.
 
         `trainset` supplies examples, frequencies and known labels, and `valset` is tuned on.
@@ -94,7 +96,8 @@ class EnsembleSearch(Teleprompter):
             raise InputError("there is nothing to optimize: give training facts or name the relations")
         taught, tuning = self._split(relations, train, val if valset else None)
         relations = [_widened(r, train[r.name] + val[r.name], elicitation=self.elicitation) for r in relations]
-        state = EnsembleState(recordings=list(program.sources.recordings), links=dict(self.links))
+        hosted = self_hosted(program.sources.lms.values() or [program.list_objects.lm or dspy.settings.lm])
+        state = EnsembleState(self_hosted=hosted, recordings=list(program.sources.recordings), links=dict(self.links))
         program.learned.state = state.model_copy(update={"policies": self._untuned(program, relations, taught)})
 
         tuning = {name: rows for name, rows in tuning.items() if len(rows) >= _FEWEST_TUNING_ROWS}
@@ -156,7 +159,7 @@ class EnsembleSearch(Teleprompter):
             rows, rng = (train if val is None else val)[name], random.Random(f"{self.seed} {name}")
             most = self.tune_rows or len(rows)
             if val is None:
-                spare = len(rows) - min(max(self.shots, 1), len(rows) // 2)
+                spare = len(rows) - min(_FEWEST_TAUGHT_ROWS, len(rows) // 2)
                 most = min(self.tune_rows or min(100, len(rows) // 2), spare)
             tuning[name] = rng.sample(rows, min(most, len(rows)))
             held = {_identity(row) for row in (tuning[name] if val is None else rows)}

@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 import optuna
 
+from ..metrics.facts import calibration
 from ..programs.combiner import Combiner, Verdict
 from ..programs.policy import Policy, RelationReport, Rule, SearchReport
 from ..programs.tally import Probing
@@ -116,7 +117,7 @@ class PolicySearch:
             members_per_row=round(fmean(costs), 2),
             baselines={name: _rounded([r.baselines[name] for r in reports]) for name in ("prior", "best prompt", "vote")},
             relations=relations,
-            by_cost=[] if self._paper else [(cost, round(f1, 4)) for f1, cost in self._cost_curve(fresh)],
+            by_cost=[] if self._paper else [(round(cost, 2), round(f1, 4)) for f1, cost in self._cost_curve(fresh)],
             calibration=calibration(np.array(chances), np.array(marks)),
         )
 
@@ -191,13 +192,6 @@ class PolicySearch:
                     best = rival
             options.append(best)
         return options
-
-
-def calibration(chances: np.ndarray, right: np.ndarray) -> list[tuple[float, float, int]]:
-    """Mean confidence, share right and count, for each tenth of confidence that holds a fact."""
-    tenths = np.minimum(chances * 10, 9).astype(int)
-    bins = [tenths == tenth for tenth in np.unique(tenths)]
-    return [(_rounded(chances[members]), _rounded(right[members]), int(members.sum())) for members in bins]
 
 
 def _rounded(values: Sequence[float] | np.ndarray) -> float:

@@ -25,7 +25,19 @@ class Record(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-State = TypeVar("State", bound=Record)
+class ProgramState(Record):
+    self_hosted: list[str] = []
+    """The models that were reached at an address of the user's. Without it, their names would lead elsewhere."""
+
+
+def self_hosted(lms: Iterable[Any]) -> list[str]:
+    def has_address(lm: Any) -> bool:
+        return bool(lm.kwargs.get("api_base") or lm.kwargs.get("base_url")) or getattr(getattr(lm, "engine", None), "has_address", False)
+
+    return [lm.model for lm in lms if lm is not None and has_address(lm)]
+
+
+State = TypeVar("State", bound=ProgramState)
 
 
 class Learned(Parameter, Generic[State]):

@@ -47,7 +47,7 @@ class KQGCoT(Program):
     def inputs_of(self, row: dspy.Example) -> dict[str, Any]:
         return {"logical_form": row["logical_form"], "names": row.get("names")}
 
-    def plan(self, logical_form: str, names: Mapping[str, str] | None = None, n: int = 1) -> Plan[dspy.Prediction]:
+    def plan(self, logical_form: str, names: Mapping[str, str] | None = None, n: int = 1, seed: int = 0) -> Plan[dspy.Prediction]:
         if n < 1:
             raise InputError(f"n must be 1 or more, not {n}")
         if self._repertoire.state is not self.learned.state:
@@ -59,7 +59,7 @@ class KQGCoT(Program):
             case "rewrite":
                 written = yield from rewrite(self.rewrite, repertoire, form, n)
             case _:
-                written, phrases = yield from reason(self.reason, repertoire, form, n)
+                written, phrases = yield from reason(self.reason, repertoire, form, n, seed)
         (question, status), *rest = written
         distinct = {fold(question): question}
         for other in rest if n > 1 else ():

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import dspy
 
@@ -14,23 +15,22 @@ from .kqg import KQGCoT
 def load(path: str | Path, *, lms: Mapping[str, dspy.BaseLM] | None = None) -> KQGCoT | PromptEnsemble:
     """The program in a file, as a plain `dspy.Module`. `lms` binds models by the names that it was tuned with."""
     try:
-        state = json.loads(Path(path).read_text("utf-8-sig"))
-        kind = state["learned"]["program"]
-    except OSError as error:
+        program = from_state(json.loads(Path(path).read_text("utf-8-sig")))
+    except (OSError, InputError) as error:
         raise InputError(f"{path}: {describe(error)}") from None
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path} is not a compiled kbprompt program") from None
-    program = KQGCoT() if kind == "kqg_cot" else PromptEnsemble([])
-    try:
-        # DSPy's own `load_state` would do all this twice, to try it on a copy first.
-        for name, parameter in program.named_parameters():
-            parameter.load_state(state[name])
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except (KeyError, TypeError) as error:
-        raise InputError(f"{path}: the program is damaged: {error} is missing or wrong") from None
+        raise InputError(f"{path} is not a compiled kbprompt program, or is damaged") from None
     if lms and isinstance(program, PromptEnsemble):
         program.bind(lms=lms)
     elif lms:
         program.set_lm(next((lms[name] for name in program.learned.state.models if name in lms), None))
+    return program
+
+
+def from_state(state: Mapping[str, Any]) -> KQGCoT | PromptEnsemble:
+    """The program whose `dump_state` this is."""
+    program = KQGCoT() if state["learned"]["program"] == "kqg_cot" else PromptEnsemble([])
+    # DSPy's own `load_state` would do all this twice, to try it on a copy first.
+    for name, parameter in program.named_parameters():
+        parameter.load_state(state[name])
     return program

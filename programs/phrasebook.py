@@ -16,6 +16,7 @@ _FIRST_DRAFT, _NEXT_DRAFT = 0.1, 0.7
 _SAME_SHAPE = 0.05
 _SHARED_SCHEMA = 0.5
 _SPLICED = 2.0
+_INCUMBENCY = 1.1
 _NEIGHBOURS = 30
 _ENTRIES_PER_ITEM = 400
 _CHECKED = 12
@@ -96,7 +97,7 @@ class Phrasebook:
         for text, share in self._splices.wordings(form):
             weights[text] += _SPLICED * share
         consensus = Consensus([*weights.items(), *hearsay])
-        ranked = sorted(weights, key=consensus.score, reverse=True)
+        ranked = sorted(weights, key=lambda text: -consensus.score(text) * (_INCUMBENCY if text == drafts[0] else 1))
         borrowed = [text for text in ranked[:_CHECKED] if text not in drafts]
         sound = {text for text in borrowed if not self.unfounded(text, form, drafts) and not problems(text, form)}
         return [text for text in ranked if text in drafts or text in sound], consensus

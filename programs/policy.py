@@ -6,7 +6,7 @@ from pydantic import PositiveInt, model_validator
 
 from ..data.relations import Relation
 from ..kb.linking import Entity
-from .base import Record
+from .base import ProgramState, Record
 from .combiner import Combiner
 from .knowledge import Known
 from .tally import Probing
@@ -79,12 +79,19 @@ class SearchReport(Record):
     """Mean confidence, share that was right, and number of facts, for each tenth."""
 
 
-class EnsembleState(Record):
+class EnsembleState(ProgramState):
     report: SearchReport | None = None
     recordings: list[str] = []
     links: dict[str, str] = {}
     combiner: Combiner | None = None
     policies: list[Policy] = []
+
+    def wording_of(self, policy: Policy, member: str) -> str:
+        """The prompt behind a member's name, with its model where there are several."""
+        model, _, prompt = member.rpartition("#")
+        if member in self.recordings or not prompt.isdecimal():
+            return member
+        return (f"{model}: " if len(self.models) > 1 else "") + policy.relation.prompts[int(prompt)]
 
     @property
     def models(self) -> list[str]:

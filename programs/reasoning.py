@@ -13,7 +13,7 @@ from .rewriting import Written
 _SAMPLING_TEMPERATURE = 0.8
 
 
-def reason(predictor: CompactPredict, repertoire: Repertoire, form: Form, n: int) -> Plan[tuple[list[Written], list[str]]]:
+def reason(predictor: CompactPredict, repertoire: Repertoire, form: Form, n: int, seed: int) -> Plan[tuple[list[Written], list[str]]]:
     """The model's questions as it wrote them, greedy first and then sampled, and the first one's subquestions."""
     recipe, demos = repertoire.state.recipe, _shown(repertoire)
     if recipe.by_similarity and demos:
@@ -23,7 +23,7 @@ def reason(predictor: CompactPredict, repertoire: Repertoire, form: Form, n: int
     if recipe.writer != "none":
         room += len(form.text) // 2 + 40 * len(form.subtrees)
     inputs = {"logical_form": form.text, "rationale": recipe.writer}
-    options = [Options(room), *(Options(room, _SAMPLING_TEMPERATURE, seed) for seed in range(2 * (n - 1)))]
+    options = [Options(room), *(Options(room, _SAMPLING_TEMPERATURE, 100 * seed + at) for at in range(2 * (n - 1)))]
     replies = [answered(reply) for reply in (yield from ask([predictor.call(inputs, demos, each) for each in options]))]
     # Only a reply without a whole question is replaced. The paper has no check, so its errors stand.
     fallback = Written(template_question(form), "fallback")

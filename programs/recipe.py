@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ..kb.forms import Form, Named
 from ..kb.parsing import parse
 from ..signatures.questions import Rationale
-from .base import Record
+from .base import ProgramState, Record
 from .phrasebook import Phrasebook
 
 
@@ -67,7 +67,7 @@ class CompileReport(Record):
     clusters: list[MapPoint] = []
 
 
-class QuestionState(Record):
+class QuestionState(ProgramState):
     method: str = "default"
     models: list[str] = []
     recipe: Recipe = Recipe()

@@ -15,7 +15,7 @@ from .recipe import Recipe, Repertoire, entity_names
 
 Status = Literal["model", "repaired", "outvoted", "fallback", "template", "unchecked"]
 
-_NEAR_ITS_DRAFT = 0.5
+_NEAR_ITS_DRAFT = 0.2
 _SHARE_OF_BEST = 0.6
 _NEW_WORDS = 1
 

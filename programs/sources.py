@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import dspy
 
+from ..data.facts import facts_of
 from ..kb.linking import Entity, Search
 
 
@@ -17,7 +18,8 @@ class Recording:
         self._by_name: dict[tuple[str, str], tuple[str, list[Entity]]] = {}
         self.has_ids = False
         for row in rows:
-            entities, relation, id = _entities(row), row.relation.casefold(), row.get("subject_id") or ""
+            entities = [Entity(fact["label"], fact.get("id") or "") for fact in facts_of(row)]
+            relation, id = row.relation.casefold(), row.get("subject_id") or ""
             self._by_id[id, relation] = entities
             self._by_name.setdefault((row.subject, relation), (id, entities))
             self.has_ids |= any(entity.id for entity in entities)
@@ -27,15 +29,6 @@ class Recording:
             return self._by_id[subject.id, relation.casefold()]
         id, entities = self._by_name.get((subject.label, relation.casefold()), ("", None))
         return None if id and subject.id else entities
-
-
-def _entities(row: dspy.Example) -> list[Entity]:
-    if facts := row.get("facts"):
-        return [Entity(fact["label"], fact.get("id") or "") for fact in facts]
-    ids = row.get("object_ids") or []
-    if len(ids) == len(row.objects):
-        return list(map(Entity, row.objects, ids))
-    return list(map(Entity, row.objects)) or [Entity(id, id) for id in ids if id]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,72 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+from ..errors import InputError
+
+Encoding = Annotated[str, Option(help="The encoding of the text files that you give.")]
+Seed = Annotated[int, Option(min=0, help="Seeds every random choice.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+CacheDir = Annotated[Path | None, Option(help="Where replies and downloads are kept. [default: the user's cache]")]
+CatalogueFile = Annotated[str | None, Option("--catalogue", help="A TOML file of your own relations, or an edition.")]
+Relations = Annotated[str | None, Option(help="Only these relations, separated by commas.")]
+Answers = Annotated[list[Path] | None, Option(help="Predictions to use as a member, in place of a model. Repeatable.")]
+MatchBy = Annotated[Literal["id", "label"] | None, Option(help="What counts as the right object.")]
+WikidataContact = Annotated[
+    str | None, Option("--wikidata", metavar="CONTACT", help="Send labels to Wikidata to link them. Give your e-mail.")
+]
+WikidataApi = Annotated[str | None, Option(help="The api.php of another Wikibase.")]
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    lm: Annotated[list[str] | None, Option(help="local/<hub id or folder>, a preset, or any litellm name.")] = None
+    api_base: Annotated[
+        list[str] | None, Option(help="The server's address, or MODEL=ADDRESS. Repeat it for replicas.")
+    ] = None
+    cache_dir: CacheDir = None
+    cache: Annotated[bool, Option(help="Keep replies on disk and reuse them.")] = True
+    max_cost: Annotated[float | None, Option(min=0, help="Stop before spending more dollars than this.")] = None
+    dry_run: Annotated[bool, Option("--dry-run", help="Estimate calls, tokens and dollars, and call nothing.")] = False
+
+
+def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show each field of a command's `models` parameter as an option of its own."""
+    shared = [
+        inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=field.type)
+        for field in fields(ModelOptions)
+    ]
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        command(models=ModelOptions(**{option.name: values.pop(option.name) for option in shared}), **values)
+
+    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "models"]
+    run.__signature__ = inspect.Signature([*own, *shared])  # pyright: ignore[reportAttributeAccessIssue]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+    return run
+
+
+def split(listed: str | None) -> list[str]:
+    return [item.strip() for item in (listed or "").split(",") if item.strip()]
+
+
+def whole_numbers(listed: str, option: str) -> list[int]:
+    if not split(listed) or not all(item.isdecimal() for item in split(listed)):
+        raise InputError(f"{option} takes whole numbers separated by commas, not {listed!r}")
+    return list(map(int, split(listed)))
+
+
+def check_output(out: Path, inputs: Iterable[str | Path | None]) -> None:
+    """Refuse, before any work is done, an output that would replace an input or is a folder."""
+    if out.is_dir():
+        raise InputError(f"{out} is a folder; --out needs the name of a file")
+    if out.exists() and any(path and Path(path).exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"{out} is also an input; choose another --out")

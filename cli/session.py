@@ -1,0 +1,111 @@
+"""One command's models, its progress display, and what it used."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import dspy
+from dspy.utils.exceptions import LMError
+from rich.console import Console
+from rich.progress import BarColumn, Progress, ProgressColumn, Task, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+from ..errors import InputError
+from ..lm import DEFAULT_MODEL, Meter, Used, connect
+from ..lm.presets import presets
+from ..programs.calls import answered
+from ..programs.drivers import listening
+from .console import say
+from .options import ModelOptions
+
+
+class Session:
+    def __init__(self, options: ModelOptions) -> None:
+        self.options, self.meter = options, Meter(options.max_cost)
+        columns = (TextColumn("{task.description}", markup=False), BarColumn(), _Counts(self.meter), TimeElapsedColumn())
+        self.progress = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self.task = self.progress.add_task("Starting", total=None)
+
+    def connect(self, names: Sequence[str]) -> dict[str, dspy.LM]:
+        options, addresses = self.options, _addresses(names, self.options.api_base or ())
+        shared = {"cache": options.cache, "cache_dir": options.cache_dir, "meter": self.meter, "dry_run": options.dry_run}
+        return {name: connect(name, api_base=addresses[name], **shared) for name in dict.fromkeys(names)}
+
+    def one_model(self) -> str:
+        if len(self.options.lm or ()) > 1:
+            raise InputError("this command uses one model, but --lm was given more than once")
+        return (self.options.lm or [DEFAULT_MODEL])[0]
+
+    @staticmethod
+    def all_of(outcomes: Iterable[dspy.Prediction | LMError]) -> list[dspy.Prediction]:
+        return list(map(answered, outcomes))
+
+    def stage(self, description: str) -> None:
+        self.progress.update(self.task, description=description)
+        if not sys.stderr.isatty():
+            say(description)
+
+
+@contextmanager
+def session(options: ModelOptions) -> Iterator[Session]:
+    """Show progress while the block runs. However it ends, say what it used."""
+    current, handler, log = Session(options), _EachOnce(), logging.getLogger("kbprompt")
+    # The bars for loading weights would fight with ours.
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    current.progress.disable = not sys.stderr.isatty()
+    log.addHandler(handler)
+    try:
+        with listening(current.stage), current.progress:
+            yield current
+    finally:
+        log.removeHandler(handler)
+        if current.meter.used != Used() and not options.dry_run:
+            say(f"Used {usage(current.meter.used)}.")
+    if options.dry_run:
+        print(f"Dry run, nothing was called or saved. Estimate: {usage(current.meter.used)}.")
+
+
+def usage(used: Used) -> str:
+    dollars = "at an unknown price" if used.unpriced_calls else f"${used.dollars:,.2f}"
+    tokens = f"{used.input_tokens:,} input and {used.output_tokens:,} output tokens"
+    return f"{used.calls:,} calls, {tokens}, {dollars}; {used.cache_hits:,} more answers came from the cache"
+
+
+def _addresses(names: Sequence[str], given: Sequence[str]) -> dict[str, list[str]]:
+    """Each model's addresses. One provider's key must never go to another's server, so a bare address fits one."""
+    addresses: dict[str, list[str]] = {name: [] for name in names}
+    providers = {name: getattr(presets().get(name), "model", name).rpartition("/")[0].partition("/")[0] for name in names}
+    remote = [name for name in names if providers[name] != "local"] or list(names)
+    takers = [name for name in remote if providers[name] == "hosted_vllm"] or remote
+    for entry in given:
+        if name := next((name for name in names if entry.startswith(f"{name}=")), None):
+            addresses[name].append(entry.removeprefix(f"{name}="))
+        elif len({providers[name] for name in takers}) > 1:
+            raise InputError("with models of several providers, write --api-base MODEL=ADDRESS")
+        else:
+            for name in takers:
+                addresses[name] += entry.split(",")
+    return addresses
+
+
+class _Counts(ProgressColumn):
+    def __init__(self, meter: Meter) -> None:
+        super().__init__()
+        self._meter = meter
+
+    def render(self, task: Task) -> Text:
+        rows = f"{task.completed:,.0f}/{task.total:,.0f} rows, " if task.total else ""
+        return Text(f"{rows}{self._meter.used.calls:,} calls, {self._meter.used.cache_hits:,} cached")
+
+
+class _EachOnce(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._seen:
+            self._seen.add(message)
+            say(f"Note: {message}")

@@ -1,0 +1,65 @@
+"""All the scores of a set of questions."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import dspy
+
+from ..errors import InputError
+from ..kb.parsing import parse
+from . import meteor
+from .faithfulness import missing_mentions, problems
+from .overlap import bleu4, rouge_l
+
+
+@dataclass(frozen=True)
+class QuestionScores:
+    """The overlap scores run from 0 to 100, and the two shares from 0 to 1. METEOR is None where it was skipped."""
+
+    bleu4: float
+    meteor: float | None
+    rouge_l: float
+    faithful: float
+    names_kept: float
+    rows: int
+
+
+def score_questions(questions: Sequence[str], gold: Sequence[dspy.Example], *, with_meteor: bool = True) -> QuestionScores:
+    """Score each question against the gold row in the same place."""
+    references = [row.get("question") or "" for row in gold]
+    if not references or not all(references):
+        raise InputError("the gold needs a question in every row that is scored")
+    forms = [parse(row.logical_form, row.get("names")) for row in gold]
+    return QuestionScores(
+        bleu4=bleu4(questions, references),
+        meteor=meteor.meteor(questions, references) if with_meteor and not meteor.why_unavailable() else None,
+        rouge_l=fmean(map(rouge_l, questions, references)),
+        faithful=fmean(not found for found in map(problems, questions, forms)),
+        names_kept=fmean(not missing for missing in map(missing_mentions, questions, forms)),
+        rows=len(references),
+    )
+
+
+def question_rouge(gold: dspy.Example, prediction: dspy.Prediction, trace: object = None) -> float:
+    """One row's ROUGE-L from 0 to 1, or 0 if the question is unfaithful, as a DSPy metric."""
+    form = parse(gold.logical_form, gold.get("names"))
+    return 0.0 if problems(prediction.question, form) else rouge_l(prediction.question, gold.question) / 100
+
+
+def pair_questions(predictions: Sequence[dspy.Example], gold: Sequence[dspy.Example]) -> list[dspy.Example]:
+    """The gold row of each prediction: the one with its id, or else the next with its form."""
+    if not predictions:
+        raise InputError("there are no predictions to score")
+    waiting = defaultdict(deque)
+    for row in gold:
+        waiting[parse(row.logical_form, row.get("names")).text].append(row)
+    paired = []
+    for prediction in predictions:
+        rows = waiting[parse(prediction.logical_form, prediction.get("names")).text]
+        if not rows:
+            raise InputError(f"the gold has no row left with the form of prediction {prediction.get('id')}")
+        paired.append(rows[next((at for at, row in enumerate(rows) if row.get("id") == prediction.get("id")), 0)])
+        rows.remove(paired[-1])
+    return paired
