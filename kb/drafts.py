@@ -95,8 +95,10 @@ def _possessive(root: Node, wording: Wording) -> Iterator[str]:
     if isinstance(root, Named) and len(labels) > 1 and all(label.kind == "noun" for label in labels):
         texts = [label.text for label in labels]
         if len(texts) > 2 or texts[0] == texts[1] or not stems(texts[0]) & stems(texts[1]):
-            yield f"what is the {' of the '.join(texts[:-1])} of {wording.phrase(root)}'s {texts[-1]}"
-            yield f"what is the {' of '.join(texts[:-1])} of {wording.phrase(root)}'s {texts[-1]}"
+            owned = f"{wording.phrase(root)}'s {texts[-1]}"
+            # A plural needs no article: "the nationality of children of Ada's father".
+            yield f"what is the {' of '.join([texts[0], *(t if is_plural(t) else f'the {t}' for t in texts[1:-1]), owned])}"
+            yield f"what is the {' of '.join([*texts[:-1], owned])}"
 
 
 def _counting(found: Described, wording: Wording) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from .english import FUNCTION_WORDS, label_of, plural, singular, words_of
-from .forms import ATTRIBUTE, Class, Compare, Edge, Extreme, Form, Named
+from .forms import ATTRIBUTE, Class, Compare, Edge, Extreme, Form, Join, Named
 
 _OPERATOR_WORDS = frozenset(
     "how many number amount count total quantity same most least more less than greater larger smaller equal or no not "
@@ -39,8 +39,15 @@ class Frame:
         return "".join(words)
 
 
+def is_chain(form: Form) -> bool:
+    """Whether a form only follows relations from an entity, as in "the capital of the country of X"."""
+    return all(isinstance(item, Named | Join) or (isinstance(item, Edge) and item.reverse) for item in form.items)
+
+
 def shape_of(form: Form) -> str:
     """The structure, with the kind of each mention and label: a frame for a noun does not suit a verb."""
+    if is_chain(form):
+        return form.structure
     kinds = [label_of(item.id, form.names.get(item.id)).kind[0] for item in form.schema if isinstance(item, Edge)]
     return form.structure + "".join(kinds) + "".join("e" if isinstance(item, Named) else "v" for item in form.mentions)
 

@@ -20,7 +20,7 @@ class Generation:
     random: torch.Generator | None = None
     tokens: list[int] = field(default_factory=list)
     logprobs: list[float] = field(default_factory=list)
-    alternatives: list[list[tuple[str, float]]] = field(default_factory=list)
+    alternatives: list[tuple[str, float]] = field(default_factory=list)
     done: bool = False
 
 
@@ -43,9 +43,9 @@ class Decoder:
             if job.logprobs is not None:
                 logprobs = row.log_softmax(-1)
                 generation.logprobs.append(logprobs[token].item())
-                if job.logprobs:
+                if job.logprobs and not generation.tokens:
                     values, ids = logprobs.topk(job.logprobs)
-                    generation.alternatives.append(self._named(ids.tolist(), values.tolist()))
+                    generation.alternatives = self._named(ids.tolist(), values.tolist())
             generation.tokens.append(token)
             self._finish_if_whole(generation)
 

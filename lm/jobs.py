@@ -3,14 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
 from typing import Protocol, Self
 
 from dspy.lm15 import Message, Request, Response, TextPart, TokenLogprob, TopLogprob, Usage
 from dspy.utils.exceptions import LMError
 
 DEFAULT_MAX_TOKENS = 512
-_NEGLIGIBLE = -5.5
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
@@ -26,7 +24,7 @@ class Job:
     seed: int | None = None
     stop: tuple[str, ...] = ()
     logprobs: int | None = None
-    """None for no probabilities, otherwise how many alternatives to list for each token."""
+    """None for no probabilities, otherwise how many alternatives to list for the first token."""
     continue_text: bool = False
     """The prompt is a document to continue, so no chat template is wanted."""
     list_limit: int | None = None
@@ -89,14 +87,12 @@ class Completion:
     output_tokens: int = 0
     tokens: Sequence[tuple[str, float]] = ()
     """Each token with its log-probability, when asked for."""
-    alternatives: Sequence[Sequence[tuple[str, float]]] = ()
-    """For each token, the likeliest ones in its place."""
+    alternatives: Sequence[tuple[str, float]] = ()
+    """The likeliest first tokens."""
 
     def to_response(self, model: str, *, cached: bool) -> Response:
-        logprobs = [
-            TokenLogprob(token, p, top=tuple(TopLogprob(*other) for other in others if other[1] > _NEGLIGIBLE))
-            for (token, p), others in zip(self.tokens, chain(self.alternatives, repeat(())), strict=False)
-        ]
+        top = tuple(TopLogprob(token, logprob) for token, logprob in self.alternatives)
+        logprobs = [TokenLogprob(token, p, top=() if at else top) for at, (token, p) in enumerate(self.tokens)]
         return Response(
             id=None,
             model=model,

@@ -135,19 +135,19 @@ class Wire:
         return True
 
 
-_Reply = tuple[str | None, list[tuple[str, float]], list[list[tuple[str, float]]]]
+_Reply = tuple[str | None, list[tuple[str, float]], list[tuple[str, float]]]
 
 
 def _text_reply(choice: Any) -> _Reply:
     logprobs = dict(getattr(choice, "logprobs", None) or {})
     tokens = zip(logprobs.get("tokens") or (), logprobs.get("token_logprobs") or (), strict=False)
-    alternatives = [list((top or {}).items()) for top in logprobs.get("top_logprobs") or ()]
-    return choice.text, [(token, p or 0.0) for token, p in tokens], alternatives
+    first = (logprobs.get("top_logprobs") or [None])[0] or {}
+    return choice.text, [(token, p or 0.0) for token, p in tokens], list(first.items())
 
 
 def _chat_reply(choice: Any) -> _Reply:
     content = getattr(getattr(choice, "logprobs", None), "content", None) or []
-    alternatives = [[(top.token, top.logprob) for top in item.top_logprobs or ()] for item in content]
+    alternatives = [(top.token, top.logprob) for top in content[0].top_logprobs or ()] if content else []
     return choice.message.content, [(item.token, item.logprob) for item in content], alternatives
 
 

@@ -72,7 +72,6 @@ def features(
     top_share = np.zeros(len(tally.rows))
     np.maximum.at(top_share, rows, share)
     chance = _mean(tally.chance, voted)
-    hinted = _mean(tally.hinted, whole[rows], 0.0)
     agreement = tally.per_row(share * votes) / np.maximum(tally.per_row(votes), 1)
     probe = _log_odds(tally.probes if probing in ("probe", "both") else np.full(len(rows), np.nan)) * backed
     gate = _log_odds(tally.gates if probing in ("gate", "both") else np.full(len(tally.rows), np.nan))
@@ -90,7 +89,6 @@ def features(
         "list length": np.nan_to_num(np.log(_mean(tally.length[rows], voted))),
         "rivals": np.log1p(tally.per_row(backed))[rows] / 2,
         "token chance": np.nan_to_num(np.sqrt(chance) - 0.5),
-        "hinted": np.sqrt(hinted),
         "empty votes": (said_empty.sum(1) / spoke)[rows],
         "abstentions": (abstained.sum(1) / spoke)[rows],
         "frequency": np.log(traits["share"] + 0.01) / 2 + 2,
@@ -118,7 +116,7 @@ def features(
         candidate[f"against: {name}"] = (heard[:, at] & ~voted[:, at]) / np.sqrt(voters)
         row[f"empty: {name}"] = (said_empty[:, at] | abstained[:, at]) / np.sqrt(spoke)
         row[f"answered: {name}"] = (tally.length[:, at] > 0) / np.sqrt(spoke)
-    return candidate, row, backed | (traits["from_prior"] > 0) | (tally.hinted * asked > 0.04).any(1)
+    return candidate, row, backed | (traits["from_prior"] > 0)
 
 
 def _mean(values: np.ndarray, where: np.ndarray, otherwise: float = np.nan) -> np.ndarray:

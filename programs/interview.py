@@ -36,7 +36,7 @@ class Interviewer:
         self.policy, self._relation, self._sources = policy, policy.relation, sources
         self._links, self._elsewhere = links, elsewhere
         most = self._relation.most_answers
-        self._options = Options(max_tokens=16 + _TOKENS_PER_OBJECT * most, logprobs=10, list_limit=most)
+        self._options = Options(max_tokens=16 + _TOKENS_PER_OBJECT * most, logprobs=5, list_limit=most)
 
     @cached_property
     def knowledge(self) -> Knowledge:
@@ -74,7 +74,7 @@ class Interviewer:
         for position, reply in zip(calls, replies, strict=True):
             if not isinstance(reply, LMError):
                 entities = self._linked([Entity(label) for label in reply.objects[: relation.most_answers]])
-                evidence.answers[position] = Answer(entities, reply.status, reply.chances, reply.hints, reply.empty_chance)
+                evidence.answers[position] = Answer(entities, reply.status, reply.chances, reply.empty_chance)
         return [reply for reply in replies if isinstance(reply, LMError)]
 
     def probe(self, predictors: Predictors, evidence: Evidence) -> Plan[list[LMError]]:

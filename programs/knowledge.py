@@ -1,8 +1,7 @@
 """What the training facts say about a relation, before any model is asked."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import dspy
@@ -85,7 +84,6 @@ class Knowledge:
             for cue in _cues(row.subject.label):
                 self._by_cue[cue].append(row)
         self._subjects = {row.subject.key for row in rows}
-        self._spellings = sorted((entity.label.lower(), entity) for entity in self.counts)
         common = self.counts.most_common(_PRIOR_CANDIDATES)
         self.likely = [entity for entity, count in common if count > max(1, _PRIOR_SHARE * len(rows))]
         """Objects so common that they are candidates for any subject."""
@@ -111,17 +109,6 @@ class Knowledge:
     def naming(self, subject: Entity) -> list[Entity]:
         """The training subjects that have this subject among their objects."""
         return self._named_by.get(subject.key) or self._named_by.get(label_key(subject.label), [])
-
-    def hinted(self, hints: Mapping[str, float]) -> dict[Entity, float]:
-        """The known objects that begin with a model's likely tokens, which share each token's probability."""
-        chances: dict[Entity, float] = defaultdict(float)
-        for start, chance in hints.items():
-            at = bisect_left(self._spellings, (start,))
-            near = [entity for text, entity in self._spellings[at : at + 8] if start and text.startswith(start)]
-            for entity in near:
-                if entity.label == start or not start.isdigit():
-                    chances[entity] += chance * self.counts[entity] / sum(self.counts[other] for other in near)
-        return chances
 
     def is_subject(self, entity: Entity) -> bool:
         return entity.key in self._subjects

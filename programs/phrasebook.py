@@ -5,18 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..kb.english import stems
-from ..kb.forms import Class, Form
-from ..kb.frames import Frame, frame_of, shape_of
+from ..kb.forms import Form
+from ..kb.frames import Frame, frame_of, is_chain, shape_of
 from ..kb.splices import Splices
 from ..metrics.faithfulness import problems
 from .consensus import Consensus
 
 # Weights in the consensus, where a labelled question with the same schema counts 1.
 _FIRST_DRAFT, _NEXT_DRAFT = 0.1, 0.7
-_SAME_SHAPE = 0.05
+_SAME_SHAPE = 0.1
 _SHARED_SCHEMA = 0.5
 _SPLICED = 2.0
-_INCUMBENCY = 1.1
 _NEIGHBOURS = 30
 _ENTRIES_PER_ITEM = 400
 _CHECKED = 12
@@ -43,7 +42,7 @@ class Phrasebook:
         for form, question in labelled:
             entry = Entry(form, question, frame_of(form, question), frame_of(form, question, with_schema=False))
             self._splices.learn(form, entry.literal)
-            if entry.frame.is_general and entry.frame.names_all:
+            if (entry.frame.is_general or is_chain(form)) and entry.frame.names_all:
                 self._by_shape[entry.frame.shape].append(entry)
             subjects = tuple(map(form.name, form.mentions))
             words = stems(" ".join(piece for piece in entry.literal.pieces if isinstance(piece, str)))
@@ -80,11 +79,10 @@ class Phrasebook:
             weights[draft] += _FIRST_DRAFT * _NEXT_DRAFT**rank
         shape, schema, hearsay = shape_of(form), tuple(item.id for item in form.schema), []
         # Another relation's frame may not suit this one's grammar, unless it only strings nouns together.
-        is_chain = not any(isinstance(item, Class) or not item.reverse for item in form.schema)
         general = self._by_shape.get(shape, [])[: 2 * _NEIGHBOURS]
         for entry in general:
             text, weight = entry.frame.fill(form), _SAME_SHAPE * min(1, 20 / len(general))
-            if is_chain:
+            if entry.frame.is_general and is_chain(form):
                 weights[text] += weight
             else:
                 hearsay.append((text, weight))
@@ -97,7 +95,7 @@ class Phrasebook:
         for text, share in self._splices.wordings(form):
             weights[text] += _SPLICED * share
         consensus = Consensus([*weights.items(), *hearsay])
-        ranked = sorted(weights, key=lambda text: -consensus.score(text) * (_INCUMBENCY if text == drafts[0] else 1))
+        ranked = sorted(weights, key=consensus.score, reverse=True)
         borrowed = [text for text in ranked[:_CHECKED] if text not in drafts]
         sound = {text for text in borrowed if not self.unfounded(text, form, drafts) and not problems(text, form)}
         return [text for text in ranked if text in drafts or text in sound], consensus

@@ -1,7 +1,7 @@
 """Members' answers for some rows of one relation, merged into candidates and laid out as arrays."""
 
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -24,7 +24,6 @@ class Answer:
     entities: Sequence[Entity] = ()
     status: Status = "whole"
     chances: Sequence[float | None] = ()
-    hints: Mapping[str, float] = field(default_factory=dict)
     empty_chance: float | None = None
 
 
@@ -46,16 +45,14 @@ class Tally:
         self.relation, self.knowledge, self.rows = relation, knowledge, rows
         self.candidates: list[Entity] = []
         members = len(rows[0].answers)
-        row_of, mentions, traits, probes, company, hinted = [], [], [], [], [], []
+        row_of, mentions, traits, probes, company = [], [], [], [], []
         for at, row in enumerate(rows):
             named, resembling = _merged(row.answers, relation), knowledge.by_resemblance(row.subject)
             mirrored = knowledge.naming(row.subject) if relation.symmetric else []
             guesses = sorted(resembling, key=lambda entity: -resembling[entity])[:_RESEMBLING_CANDIDATES]
             unasked = {label_key(entity.label): entity for entity in (*guesses, *mirrored, *knowledge.likely)}
             keys = {key for entity in named for key in (entity.key, label_key(entity.label))}
-            hints = [knowledge.hinted(answer.hints) if answer else {} for answer in row.answers]
-            extras = {label_key(entity.label): entity for each in hints for entity in each if each[entity] > 0.04} | unasked
-            pool = [*named, *(entity for key, entity in extras.items() if not keys & {key, entity.key})]
+            pool = [*named, *(entity for key, entity in unasked.items() if not keys & {key, entity.key})]
             subject_words = set(fold(row.subject.label).split())
             for entity in sorted(pool, key=lambda entity: (-knowledge.share(entity), entity)):
                 for member, rank, chance in named.get(entity, ()):
@@ -77,7 +74,6 @@ class Tally:
                     )
                 )
                 company.append([knowledge.follows_from(entity, a.entities) if a else 0.0 for a in row.answers])
-                hinted.append([each.get(entity, 0.0) for each in hints])
                 probes.append(row.probes.get(entity.key, np.nan))
                 row_of.append(at)
                 self.candidates.append(entity)
@@ -88,7 +84,6 @@ class Tally:
         names = ("from_prior", "share", "resemblance", "mirrored", "denied", "linked", "is_subject", "overlap", "typed", "short")
         self.traits = dict(zip(names, np.array(traits, dtype=float).reshape(-1, len(names)).T, strict=True))
         self.company = np.array(company).reshape(-1, members)
-        self.hinted = np.array(hinted).reshape(-1, members)
         self.probes = np.array(probes, dtype=float)
         self.gates = np.array([np.nan if row.gate is None else row.gate for row in rows])
 

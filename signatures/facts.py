@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from itertools import pairwise
 from typing import Any
 
 import dspy
@@ -36,7 +35,7 @@ class Paraphrase(dspy.Signature):
 
 
 class ListLayout(Layout):
-    """Besides `objects`, it reads the `status`, and from token probabilities `chances`, `hints` and `empty_chance`."""
+    """Besides `objects`, it reads the reply's `status`, each object's token `chances`, and the `empty_chance`."""
 
     signature = ListObjects
 
@@ -60,7 +59,6 @@ class ListLayout(Layout):
             "objects": listed.labels,
             "status": listed.status,
             "chances": _label_chances(listed.labels, response),
-            "hints": _hints(response),
             "empty_chance": sum(p for token, p in opening if token.startswith("[]")) if opening else None,
         }
 
@@ -106,16 +104,6 @@ class ParaphraseLayout(Layout):
 def _first_tokens(response: Response) -> list[tuple[str, float]]:
     top = response.logprobs[0].top if response.logprobs else ()
     return [(option.token.strip(" ▁Ġ"), math.exp(min(option.logprob, 0))) for option in top]
-
-
-def _hints(response: Response) -> dict[str, float]:
-    """The tokens that an item of the list might have begun with, each with its best probability."""
-    hints: dict[str, float] = {}
-    for before, token in pairwise(response.logprobs or ()):
-        for option in token.top if before.token.endswith(('["', ' "')) else ():
-            start = option.token.strip().lower()
-            hints[start] = max(hints.get(start, 0.0), math.exp(min(option.logprob, 0)))
-    return hints
 
 
 def _label_chances(labels: list[str], response: Response) -> list[float | None]:

@@ -1,0 +1,36 @@
+"""What the benchmarks share. Run one from the repository's root, as `python -m benchmarks.engine`."""
+
+import os
+import random
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+
+
+def data(name: str) -> Path:
+    if "KBPROMPT_DATA" not in os.environ:
+        sys.exit("Set KBPROMPT_DATA to the folder of public data; docs/benchmarks.md gives its layout.")
+    return Path(os.environ["KBPROMPT_DATA"], name)
+
+
+def timed(work):
+    """The seconds that a call takes, and its result."""
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def shuffled_by_relation(rows, seed):
+    groups, rng = defaultdict(list), random.Random(seed)
+    for row in rows:
+        groups[row.relation].append(row)
+    return [rng.sample(group, len(group)) for group in groups.values()]
+
+
+def as_rows(rows, predictions):
+    """Predictions in the shape that `score_facts` takes."""
+    return [
+        row.copy(objects=prediction.objects, object_ids=[fact.id for fact in prediction.facts if fact.id])
+        for row, prediction in zip(rows, predictions, strict=True)
+    ]
