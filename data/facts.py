@@ -80,6 +80,8 @@ def _question(row: Row, default_relation: str | None) -> dict[str, Any]:
 
 
 def _fields(row: Row, default_relation: str | None) -> dict[str, Any]:
+    if row.from_table and not _is_single(row) and row.fields.keys().isdisjoint((*_LISTS, *_ID_LISTS)):
+        raise row.error("no objects; a table needs the column `object`, for one fact a row, or `objects`")
     if _is_single(row):
         labels, ids = _listed(row, row.get("object"), ""), _listed(row, row.get("objectid"), "")
         ids += [""] * (len(labels) - len(ids))

@@ -88,13 +88,14 @@ def _from_one_clause(found: Described, noun: str, wording: Wording) -> Iterator[
 
 def _possessive(root: Node, wording: Wording) -> Iterator[str]:
     """A chain from one entity, whose first step reads better as "Ada's father" than with a third "of"."""
-    labels = []
+    labels, whole = [], root
     while isinstance(root, Join) and len(root.path) == 1 and root.path[0].reverse:
         labels.append(wording.label(root.path[0]))
         root = root.target
     if isinstance(root, Named) and len(labels) > 1 and all(label.kind == "noun" for label in labels):
         texts = [label.text for label in labels]
-        if len(texts) > 2 or texts[0] == texts[1] or not stems(texts[0]) & stems(texts[1]):
+        # Where a tie repeats a role's name, the plain phrase has one step fewer.
+        if wording.phrase(whole).count("the ") >= len(texts) + wording.phrase(root).count("the "):
             owned = f"{wording.phrase(root)}'s {texts[-1]}"
             # A plural needs no article: "the nationality of children of Ada's father".
             yield f"what is the {' of '.join([texts[0], *(t if is_plural(t) else f'the {t}' for t in texts[1:-1]), owned])}"

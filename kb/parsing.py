@@ -21,11 +21,11 @@ _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?|\d{4}-\d\d(-\d\d)?")
 _CLASS = re.compile(r"([a-z][a-z0-9_]*\.)+[a-z0-9_]{4,}")
 
 
-def parse(text: str, names: Mapping[str, str] | None = None) -> Form:
+def parse(logical_form: str, names: Mapping[str, str] | None = None) -> Form:
     """Parse a form. Raises `InputError` if it is malformed, and `UnusableRow` if it is null or an id has no name."""
-    if len(text) > MAX_FORM_CHARACTERS:
+    if len(logical_form) > MAX_FORM_CHARACTERS:
         raise InputError(f"the form is longer than the limit of {MAX_FORM_CHARACTERS:,} characters")
-    text = " ".join(text.split())
+    text = " ".join(logical_form.split())
     if text.lower() in ("", "null", "none"):
         raise UnusableRow("there is no logical form")
     form = Form(_Parser(text, names or {}).whole(), names or {})

@@ -132,7 +132,7 @@ class EnsembleSearch(Teleprompter):
             seed=self.seed,
         )
         policies, combiner = search.settle()
-        return {"policies": policies, "combiner": combiner, "report": search.report(self.method, fresh)}
+        return {"policies": policies, "combiner": combiner, "report": search.report(self.method, combiner, fresh)}
 
     def _by_relation(self, program: PromptEnsemble, rows: Sequence[dspy.Example]) -> _Rows:
         grouped: _Rows = defaultdict(list)

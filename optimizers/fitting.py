@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from ..programs.combiner import Combiner, Features, Weights, features, weights_of
 from ..programs.tally import Probing
 from .graded import Graded
 
-_SUBSETS = 6
+_RANDOM_VIEWS = 3
 # A feature's scale sets how far its weight may stray from zero: pooled weights freely, a relation's own less so.
 _POOLED_SCALE = 2.0
 _MEMBER_SCALE = 0.7
@@ -57,12 +59,27 @@ class CombinerFitter:
         return Combiner(candidate=self._candidate.fit(rows), empty=self._empty.fit(rows), unseen=unseen, by_id=self._by_id)
 
 
+def calibrated(combiner: Combiner, chances: np.ndarray, right: np.ndarray) -> Combiner:
+    """The combiner, with its confidence corrected by how often the facts that it stated on other rows were right."""
+    # Pseudo-facts that are exactly as right as they claim keep a few real ones from bending the line far.
+    anchors = np.linspace(0.05, 0.95, 10)
+    odds = logit(np.clip(np.concatenate([chances, anchors, anchors]), 1e-3, 1 - 1e-3))
+    outcomes = np.concatenate([right, np.ones(10), np.zeros(10)])
+    weights = np.concatenate([np.ones(len(right)), 4 * anchors, 4 * (1 - anchors)])
+    model: Any = LogisticRegression(C=1e4).fit(odds[:, None], outcomes, sample_weight=weights)
+    line = (round(float(model.coef_[0, 0]), 3), round(float(model.intercept_[0]), 3))
+    return combiner.model_copy(update={"calibration": line})
+
+
 def _views(graded: Graded, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, Probing, float]]:
-    count, probings = len(graded.members), graded.probings
-    sizes = [count, *np.linspace(1, count, _SUBSETS - 1).round().astype(int)] if count > 1 else [1] * len(probings)
-    for turn, size in enumerate(sizes):
-        weight = 0.3 if size == count else 0.12
-        yield rng.permutation(count) < size, probings[-1 - turn % len(probings)], weight
+    """All members; the strongest few, as they are likely to be asked; and for each row, some at random."""
+    count, rows, probings = len(graded.members), len(graded.gold), graded.probings
+    strength = np.argsort(np.argsort(-graded.member_f1.mean(0), kind="stable"))
+    views = [(strength < size, 0.4 if size == count else 0.12) for size in sorted({1, 2, count // 2 or 1, count})]
+    for _ in range(_RANDOM_VIEWS):
+        views.append((rng.random((rows, count)).argsort(1) < rng.integers(1, count + 1, (rows, 1)), 0.12))
+    for turn, (asked, weight) in enumerate(views):
+        yield asked, probings[-1 - turn % len(probings)], weight
 
 
 class _Problem:

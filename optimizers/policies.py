@@ -11,7 +11,7 @@ from ..metrics.facts import calibration
 from ..programs.combiner import Combiner, Verdict
 from ..programs.policy import Policy, RelationReport, Rule, SearchReport
 from ..programs.tally import Probing
-from .fitting import CombinerFitter
+from .fitting import CombinerFitter, calibrated
 from .graded import Graded
 from .studies import Studies
 from .vote_search import Vote, VoteSearch
@@ -34,7 +34,6 @@ class _Outcome:
     """What an option did on rows that it was not tuned on. `chances` and `chosen` are by candidate, the rest by row."""
 
     f1: np.ndarray
-    expected: np.ndarray
     cost: np.ndarray
     chances: np.ndarray
     chosen: np.ndarray
@@ -80,19 +79,17 @@ class PolicySearch:
                 changes |= {"threshold": vote.threshold, "probing": vote.probing}
             members = [graded.policy.members[at] for at in order[: size or None]]
             policies.append(graded.policy.model_copy(update=changes | {"members": members}))
-        return policies, combiner
+        stated = [self._stated(at, [option] * _FOLDS, rows) for at, (option, rows) in enumerate(zip(options, everything, strict=True))]
+        return policies, calibrated(combiner, *map(np.concatenate, zip(*stated, strict=True)))
 
-    def report(self, method: str, fresh: Sequence[np.ndarray]) -> SearchReport:
+    def report(self, method: str, combiner: Combiner, fresh: Sequence[np.ndarray]) -> SearchReport:
         """Scores on the rows that `fresh` marks. Each fold is scored by the options that the other folds chose."""
         choices = [self._choose([folds != fold for folds in self._folds], stored=False) for fold in range(_FOLDS)]
-        relations, costs, chances, marks = {}, [], [], []
+        relations, costs, stated = {}, [], []
         for at, (graded, folds, rows) in enumerate(zip(self._relations, self._folds, fresh, strict=True)):
             outcomes, vote = self._outcomes[at], self._votes[at]
             used = [outcomes[options[at]] for options in choices]
-            of_candidate = folds[graded.tally.row_of]
-            stated = np.choose(of_candidate, [outcome.chosen for outcome in used]) & rows[graded.tally.row_of]
-            chances += list(np.choose(of_candidate, [outcome.chances for outcome in used])[stated])
-            marks += list(graded.right[stated])
+            stated.append(self._stated(at, [options[at] for options in choices], rows))
             costs.append(np.choose(folds, [outcome.cost for outcome in used])[rows].mean())
             best_alone = [graded.member_f1[folds != fold].mean(0).argmax() for fold in range(_FOLDS)]
             baselines = {
@@ -108,7 +105,7 @@ class PolicySearch:
                 by_threshold=[_rounded(f1) for f1 in graded.vote_f1(vote.subset[:, None], vote.probing)[:, :, 0].T],
                 by_cost=vote.front,
             )
-        reports = relations.values()
+        reports, (chances, right) = relations.values(), map(np.concatenate, zip(*stated, strict=True))
         return SearchReport(
             method=method,
             match="id" if self._by_id else "label",
@@ -118,20 +115,26 @@ class PolicySearch:
             baselines={name: _rounded([r.baselines[name] for r in reports]) for name in ("prior", "best prompt", "vote")},
             relations=relations,
             by_cost=[] if self._paper else [(round(cost, 2), round(f1, 4)) for f1, cost in self._cost_curve(fresh)],
-            calibration=calibration(np.array(chances), np.array(marks)),
+            calibration=calibration(combiner.confidence(chances), right),
         )
+
+    def _stated(self, at: int, options: Sequence[_Option], rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The chances of the facts that a relation stated on held-out rows, given each fold's option; and their marks."""
+        graded, used = self._relations[at], [self._outcomes[at][option] for option in options]
+        folds = self._folds[at][graded.tally.row_of]
+        stated = np.choose(folds, [outcome.chosen for outcome in used]) & rows[graded.tally.row_of]
+        return np.choose(folds, [outcome.chances for outcome in used])[stated], graded.right[stated]
 
     def _try_options(self, graded: Graded, folds: np.ndarray) -> tuple[dict[_Option, _Outcome], Vote]:
         tally, count = graded.tally, len(graded.members)
         search = VoteSearch(graded, self._studies, smallest=self._smallest, largest=self._largest, trials=self._trials)
         no_candidates = np.zeros(len(tally.candidates))
-        outcomes = {_PRIOR: _Outcome(graded.prior_f1, graded.prior_f1, np.zeros(len(folds)), no_candidates, no_candidates > 0)}
+        outcomes = {_PRIOR: _Outcome(graded.prior_f1, np.zeros(len(folds)), no_candidates, no_candidates > 0)}
 
         def record(option: _Option, rows: np.ndarray, asked: np.ndarray, verdict: Verdict) -> None:
-            blank = _Outcome(*np.zeros((3, len(rows))), chances=no_candidates.copy(), chosen=no_candidates > 0)
+            blank = _Outcome(*np.zeros((2, len(rows))), chances=no_candidates.copy(), chosen=no_candidates > 0)
             outcome, candidates = outcomes.setdefault(option, blank), rows[tally.row_of]
             outcome.f1[rows], outcome.cost[rows] = graded.f1(verdict.chosen)[rows], asked.sum()
-            outcome.expected[rows] = verdict.expected[rows]
             outcome.chances[candidates] = verdict.chances[candidates]
             outcome.chosen[candidates] = verdict.chosen[candidates]
 
@@ -163,19 +166,19 @@ class PolicySearch:
             order.append(max((int(at) for at in positions if at not in order), key=merit))
         return order
 
-    def _cost_curve(self, rows: Sequence[np.ndarray], steadied: float = 0) -> list[tuple[float, float]]:
-        """The combiner's F1 and members a row, for each limit on the members. Expected F1 has the share `steadied`."""
+    def _cost_curve(self, rows: Sequence[np.ndarray]) -> list[tuple[float, float]]:
+        """The combiner's F1 and members a row, for each limit on the members."""
         curve = []
         for size in range(1, self._largest + 1):
             tried = [(of["combiner", size, "none"], mask) for of, mask in zip(self._outcomes, rows, strict=True)]
-            f1 = fmean((o.f1 + steadied * (o.expected - o.f1))[mask].mean() for o, mask in tried)
+            f1 = fmean(o.f1[mask].mean() for o, mask in tried)
             curve.append((f1, fmean(o.cost[mask].mean() for o, mask in tried)))
         return curve
 
     def _choose(self, rows: Sequence[np.ndarray], *, stored: bool) -> list[_Option]:
         if self._paper:
             return [_VOTE] * len(self._relations)
-        curve = self._cost_curve(rows, steadied=0.5)
+        curve = _smoothed(self._cost_curve(rows))
         with self._studies.open("combiner", [np.array(curve)], stored=stored) as study:
             space = {"members": optuna.distributions.IntDistribution(1, len(curve))}
             for size, values in list(enumerate(curve, 1))[len(study.trials) :]:
@@ -192,6 +195,15 @@ class PolicySearch:
                     best = rival
             options.append(best)
         return options
+
+
+def _smoothed(curve: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """A curve of diminishing returns through the points, whose own ups and downs are mostly noise."""
+    if len(curve) < 3:
+        return curve
+    f1, cost = np.array(curve).T
+    fitted = np.polyval(np.polyfit(cost**-0.5, f1, 1), cost**-0.5) if np.ptp(cost) else f1
+    return list(zip(fitted.tolist(), cost.tolist(), strict=True))
 
 
 def _rounded(values: Sequence[float] | np.ndarray) -> float:

@@ -41,6 +41,12 @@ class Combiner(Record):
     """By relation, how many right objects a row has that are not among its candidates."""
     by_id: bool = False
     """Whether the score counts ids, so that an unlinked label neither helps nor harms it."""
+    calibration: tuple[float, float] = (1.0, 0.0)
+    """The slope and offset, in log-odds, that turn a chosen fact's chance into its confidence."""
+
+    def confidence(self, chances: np.ndarray) -> np.ndarray:
+        bounded, (slope, offset) = np.clip(chances, 1e-3, 1 - 1e-3), self.calibration
+        return 1 / (1 + np.exp(-slope * np.log(bounded / (1 - bounded)) - offset))
 
     def decide(self, tally: Tally, asked: np.ndarray, members: Sequence[str], probing: Probing) -> Verdict:
         relation = tally.relation
@@ -61,9 +67,13 @@ class Combiner(Record):
 def features(
     tally: Tally, asked: np.ndarray, members: Sequence[str], probing: Probing
 ) -> tuple[Features, Features, np.ndarray]:
-    """Features by candidate and by row had only the members `asked` answered, and which candidates there would be."""
+    """Features by candidate and by row had only the members `asked` answered, and which candidates there would be.
+
+    `asked` is one mask for all rows, or one for each.
+    """
     rows, traits = tally.row_of, tally.traits
-    voted, heard = tally.voted & asked, tally.heard & asked
+    asked = np.broadcast_to(asked, tally.whole.shape)
+    voted, heard = tally.voted & asked[rows], tally.heard & asked[rows]
     votes, voters = voted.sum(1), np.maximum(heard.sum(1), 1)
     share, backed = votes / voters, votes > 0
     whole, abstained = tally.whole & asked, tally.abstained & asked
@@ -80,6 +90,7 @@ def features(
         "backed": backed,
         "share": share,
         "votes": np.log1p(votes),
+        "alone": (voters == 1) * backed,
         "against": np.log1p(voters - votes),
         "unanimous": (share == 1) * np.log(voters),
         "behind": top_share[rows] - share,
@@ -110,12 +121,12 @@ def features(
         "token chance": np.nan_to_num(np.sqrt(tally.per_row(np.nan_to_num(chance) * share))),
         "gate": gate,
     }
-    for at in np.flatnonzero(asked):
+    for at in np.flatnonzero(asked.any(0)):
         name = members[at]
         candidate[f"for: {name}"] = voted[:, at] / np.sqrt(voters)
         candidate[f"against: {name}"] = (heard[:, at] & ~voted[:, at]) / np.sqrt(voters)
         row[f"empty: {name}"] = (said_empty[:, at] | abstained[:, at]) / np.sqrt(spoke)
-        row[f"answered: {name}"] = (tally.length[:, at] > 0) / np.sqrt(spoke)
+        row[f"answered: {name}"] = (asked[:, at] & (tally.length[:, at] > 0)) / np.sqrt(spoke)
     return candidate, row, backed | (traits["from_prior"] > 0)
 
 

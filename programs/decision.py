@@ -42,7 +42,8 @@ def decide(policy: Policy, knowledge: Knowledge, combiner: Combiner | None, evid
     chances = tally.voted.sum(1) / np.maximum(tally.heard.sum(1), 1)
     if combiner and policy.tuned:
         verdict = combiner.decide(tally, asked, names, policy.probing)
-        chances, chosen = verdict.chances, verdict.chosen if policy.rule == "combiner" else chosen
+        chances = combiner.confidence(verdict.chances)
+        chosen = verdict.chosen if policy.rule == "combiner" else chosen
     facts = []
     for at in sorted(np.flatnonzero(chosen), key=lambda at: -chances[at]):
         label, id = tally.candidates[at]

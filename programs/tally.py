@@ -83,7 +83,7 @@ class Tally:
         """Row r has the candidates from starts[r] up to starts[r + 1]."""
         names = ("from_prior", "share", "resemblance", "mirrored", "denied", "linked", "is_subject", "overlap", "typed", "short")
         self.traits = dict(zip(names, np.array(traits, dtype=float).reshape(-1, len(names)).T, strict=True))
-        self.company = np.array(company).reshape(-1, members)
+        self.company = np.array(company).reshape(len(row_of), members)
         self.probes = np.array(probes, dtype=float)
         self.gates = np.array([np.nan if row.gate is None else row.gate for row in rows])
 
