@@ -33,4 +33,6 @@ for name, settings in SETTINGS.items():
     lines.append([name, f"{by_label.f1:.3f}", f"{by_id.f1:.3f}", f"{unlinked:.0%}", f"{asked:.2f}"])
     by_relation[name] = {relation: f"{score.f1:.2f}" for relation, score in by_label.relations.items()}
 table(["method", "F1 by label", "F1 by id", "unlinked", "prompts asked"], lines)
-table(["relation", *SETTINGS], [[name, *(each[name] for each in by_relation.values())] for name in by_relation["prior"]])
+table(
+    ["relation", *SETTINGS], [[name, *(each[name] for each in by_relation.values())] for name in by_relation["prior"]]
+)

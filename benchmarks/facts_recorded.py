@@ -32,7 +32,14 @@ def measure(settings, tuning, held):
     error = sum(abs(stated - found) * count for stated, found, count in calibration(chances, right)) / len(right)
     f1, asked = score_facts(as_rows(held, predictions), held).f1, np.mean([each.asked for each in predictions])
     sure = right[chances >= 0.9]
-    return f1, program.learned.state.report.f1, asked, error, sure.mean() if len(sure) else np.nan, len(sure) / len(right)
+    return (
+        f1,
+        program.learned.state.report.f1,
+        asked,
+        error,
+        sure.mean() if len(sure) else np.nan,
+        len(sure) / len(right),
+    )
 
 
 lines = []

@@ -22,7 +22,9 @@ def compile_program(
     models: ModelOptions,
     program: Annotated[Literal["kqg_cot"], Argument()],
     pool: Annotated[Path | None, Option(help="Forms, with or without questions. [default: the starter data]")] = None,
-    method: Annotated[str, Option(help="default, paper, template, or a baseline or ablation of the paper.")] = "default",
+    method: Annotated[
+        str, Option(help="default, paper, template, or a baseline or ablation of the paper.")
+    ] = "default",
     k: Annotated[int, Option("--k", min=0, help="How many demonstrations.")] = 12,
     labels: Annotated[int | None, Option(min=0, help="Read at most this many of the pool's questions.")] = None,
     demos: Annotated[Path | None, Option(help="Demonstrations to use instead of picking any.")] = None,
@@ -75,14 +77,20 @@ def _show(compiled: "KQGCoT", rows: list["dspy.Example"], predictions: list, sco
         print(f"{form.text}\n  {prediction.question}  [{prediction.status}]")
     if scored_model:
         print(f"\nOn {len(rows)} starter rows that it did not see (model-labelled), with {scored_model}:")
-        written = {state.method: [each.question for each in predictions], "template": list(map(template_question, forms))}
+        written = {
+            state.method: [each.question for each in predictions],
+            "template": list(map(template_question, forms)),
+        }
         scores = {name: score_questions(questions, rows, with_meteor=False) for name, questions in written.items()}
         lines = [(name, f"{s.bleu4:.1f}", f"{s.rouge_l:.1f}", f"{s.faithful:.0%}") for name, s in scores.items()]
         table(["method", "BLEU-4", "ROUGE-L", "faithful"], lines)
     elif state.report.bleu4:
         print(f"\nOn {state.report.held_out} held-out rows of the pool, with {state.models[0]}:")
         chosen = str(state.recipe)
-        table(["recipe", "BLEU-4", ""], [(name, bleu, "chosen" * (name == chosen)) for name, bleu in state.report.bleu4.items()])
+        table(
+            ["recipe", "BLEU-4", ""],
+            [(name, bleu, "chosen" * (name == chosen)) for name, bleu in state.report.bleu4.items()],
+        )
 
 
 def _offer_for_editing(compiled: "KQGCoT", out: Path) -> None:

@@ -22,7 +22,9 @@ def student(current: Session, catalogue: str | None, answers: Sequence[Path] | N
     return ensemble.bind(lms=lms, answers=recorded(answers or (), encoding))
 
 
-def known_facts(path: Path | None, ensemble: PromptEnsemble, chosen: Sequence[str], encoding: str) -> list[dspy.Example]:
+def known_facts(
+    path: Path | None, ensemble: PromptEnsemble, chosen: Sequence[str], encoding: str
+) -> list[dspy.Example]:
     if path is None:
         return []
     rows = read_facts(path, relation=only_relation(ensemble.catalogue, chosen), encoding=encoding)

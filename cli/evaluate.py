@@ -38,7 +38,9 @@ def _questions(predictions: Path, gold: Path, with_meteor: bool, as_json: bool, 
     written, wanted = usable_questions(predictions, encoding), usable_questions(gold, encoding)
     if with_meteor and (reason := why_unavailable()):
         say(f"METEOR was skipped: {reason}")
-    scores = score_questions([row.get("question", "") for row in written], pair_questions(written, wanted), with_meteor=with_meteor)
+    scores = score_questions(
+        [row.get("question", "") for row in written], pair_questions(written, wanted), with_meteor=with_meteor
+    )
     if as_json:
         print(json.dumps(asdict(scores) | {"gold_rows": len(wanted)}))
         return
@@ -48,7 +50,13 @@ def _questions(predictions: Path, gold: Path, with_meteor: bool, as_json: bool, 
 
 
 def _facts(
-    predictions: Path, gold: Path, match: MatchBy, edition: str | None, catalogue: str | None, as_json: bool, encoding: str
+    predictions: Path,
+    gold: Path,
+    match: MatchBy,
+    edition: str | None,
+    catalogue: str | None,
+    as_json: bool,
+    encoding: str,
 ) -> None:
     from ..data import read_catalogue, read_facts
     from ..data.facts import require_gold
@@ -58,7 +66,9 @@ def _facts(
     names = {row.relation for row in written}
     wanted = read_facts(gold, relation=names.pop() if len(names) == 1 else None, encoding=encoding)
     require_gold(wanted, gold)
-    scores = score_facts(written, wanted, match=match, edition=edition, catalogue=read_catalogue(catalogue, encoding=encoding))
+    scores = score_facts(
+        written, wanted, match=match, edition=edition, catalogue=read_catalogue(catalogue, encoding=encoding)
+    )
     labels = sum(len(row.objects) for row in written)
     unlinked = max(0, 1 - sum(len(list(filter(None, row.object_ids))) for row in written) / labels) if labels else 0.0
     if as_json:
@@ -66,7 +76,10 @@ def _facts(
         print(json.dumps(asdict(scores) | {"relations": relations, "unlinked": unlinked}))
         return
     lines = [*scores.relations.items(), ("all", (scores.precision, scores.recall, scores.f1))]
-    table(["relation", "precision", "recall", "F1"], [[name, *(f"{value:.4f}" for value in values)] for name, values in lines])
+    table(
+        ["relation", "precision", "recall", "F1"],
+        [[name, *(f"{value:.4f}" for value in values)] for name, values in lines],
+    )
     print(f"{scores.rows:,} of {scores.gold_rows:,} gold rows, by {scores.match} and the rules of {scores.edition}")
     if scores.match == "id" and unlinked:
         print(f"{unlinked:.1%} of the predicted labels have no id; --match label scores those too")

@@ -16,9 +16,13 @@ _BY_ENDING = {".csv": "csv", ".ttl": "turtle", ".nt": "ntriples", ".qs": "quicks
 def export(
     predictions: Annotated[Path, Argument(help="What `predict` wrote.")],
     out: Annotated[Path, Option(help="The file to write.")],
-    format: Annotated[Format | None, Option(help="[default: grailqa for questions; for facts, by --out's ending]")] = None,
+    format: Annotated[
+        Format | None, Option(help="[default: grailqa for questions; for facts, by --out's ending]")
+    ] = None,
     catalogue: CatalogueFile = None,
-    base: Annotated[str, Option(help="RDF: what goes before ids and relations that are not Wikidata's.")] = "urn:kbprompt:",
+    base: Annotated[
+        str, Option(help="RDF: what goes before ids and relations that are not Wikidata's.")
+    ] = "urn:kbprompt:",
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write questions as training rows, or facts for the challenge, a spreadsheet, RDF or QuickStatements."""
@@ -31,7 +35,9 @@ def export(
     formats = fact_exports.FORMATS if is_facts else question_exports.FORMATS
     chosen = format or (_BY_ENDING.get(out.suffix.lower()) if is_facts else "grailqa")
     if chosen not in formats:
-        raise InputError(f"{predictions} holds {'facts' if is_facts else 'questions'}; --format must be one of {', '.join(formats)}")
+        raise InputError(
+            f"{predictions} holds {'facts' if is_facts else 'questions'}; --format must be one of {', '.join(formats)}"
+        )
     if is_facts:
         relations = read_catalogue(catalogue, encoding=encoding)
         text, left_out = fact_exports.export_facts(read_facts(predictions, encoding=encoding), chosen, relations, base)

@@ -45,11 +45,21 @@ def show(states: Mapping[str, EnsembleState], members: str, *, as_json: bool) ->
         raise InputError("there are too few known facts to compare on")
     paper = reports[_PAPER]
     if as_json:
-        print(json.dumps({"prior": {"f1": paper.baselines["prior"]}} | {name: r.model_dump() for name, r in reports.items()}))
+        print(
+            json.dumps(
+                {"prior": {"f1": paper.baselines["prior"]}} | {name: r.model_dump() for name, r in reports.items()}
+            )
+        )
         return
     print(f"F1 by {paper.match}, cross-validated, with {members}")
-    lines = [[name, r.rows, f"{r.baselines['best prompt']:.3f}", f"{r.f1:.3f}", r.members_per_row] for name, r in reports.items()]
-    table(["setting", "rows", "best prompt", "ensemble", "members"], [["prior", paper.rows, None, f"{paper.baselines['prior']:.3f}", 0], *lines])
+    lines = [
+        [name, r.rows, f"{r.baselines['best prompt']:.3f}", f"{r.f1:.3f}", r.members_per_row]
+        for name, r in reports.items()
+    ]
+    table(
+        ["setting", "rows", "best prompt", "ensemble", "members"],
+        [["prior", paper.rows, None, f"{paper.baselines['prior']:.3f}", 0], *lines],
+    )
     print("\nEach relation's best and worst prompt, on all its tuning rows")
     table(["relation", "", "F1", "prompt"], _extremes(paper, states[_PAPER]))
 

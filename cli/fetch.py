@@ -17,7 +17,9 @@ def fetch(
     from ..data.downloads import download, source_named, sources
 
     if not names:
-        table(["name", "what", "licence"], [(name, source.credit, source.licence) for name, source in sources().items()])
+        table(
+            ["name", "what", "licence"], [(name, source.credit, source.licence) for name, source in sources().items()]
+        )
     for name, source in [source_named(name) for name in names or ()]:
         print(f"{name}: {source.credit}. Licence: {source.licence}")
         for path, is_verified in download(name, source, cache_dir, mirror):

@@ -32,7 +32,9 @@ def holds_facts(path: Path, encoding: str) -> bool:
 def recorded(files: Sequence[Path], encoding: str) -> dict[str, list[dspy.Example]]:
     """Recorded answers by member name, which is the file's name, with its folder's where two would be alike."""
     stems = [file.name.removesuffix(".gz").rpartition(".")[0] or file.name for file in files]
-    names = [f"{file.parent.name}/{stem}" if stems.count(stem) > 1 else stem for file, stem in zip(files, stems, strict=True)]
+    names = [
+        f"{file.parent.name}/{stem}" if stems.count(stem) > 1 else stem for file, stem in zip(files, stems, strict=True)
+    ]
     if len(set(names)) < len(names):
         raise InputError("--answers names the same file twice")
     return {name: read_facts(file, encoding=encoding) for name, file in zip(names, files, strict=True)}

@@ -38,7 +38,9 @@ class Ledger:
                 if record["row"] <= self.last:
                     raise ValueError
             except (ValueError, KeyError, TypeError):
-                raise InputError(f"{self._path}, row {number}: changed since it was written; pass --overwrite") from None
+                raise InputError(
+                    f"{self._path}, row {number}: changed since it was written; pass --overwrite"
+                ) from None
             self.gaps.update(range(self.last + 1, record["row"] + bool(record.get("Missing"))))
             self.last, whole = record["row"], whole + len(line)
         file.truncate(whole)
@@ -78,7 +80,9 @@ def opened(path: Path, fingerprint: str, *, overwrite: bool) -> Iterator[Ledger]
     except Timeout:
         raise InputError(f"another run is writing {path}") from None
     except OSError as error:
-        raise RunError(f"cannot write {path}: {error.strerror}; finished rows are kept, so run again to go on") from None
+        raise RunError(
+            f"cannot write {path}: {error.strerror}; finished rows are kept, so run again to go on"
+        ) from None
 
 
 def _line(record: Record) -> bytes:

@@ -98,10 +98,14 @@ def optimize(
         if models.dry_run:
             return
         compiled.save(out)
-        shown = [(subject, name) for name, subject in _STARTER_SUBJECTS.items() if is_demo and compiled.catalogue.get(name)]
+        shown = [
+            (subject, name) for name, subject in _STARTER_SUBJECTS.items() if is_demo and compiled.catalogue.get(name)
+        ]
         predictions = [compiled(subject=subject, relation=name) for subject, name in shown]
     for (subject, name), prediction in zip(shown, predictions, strict=True):
-        print(f"{name}({subject}):", ", ".join(f"{f.label} ({f.confidence:.2f})" for f in prediction.facts) or "nothing")
+        print(
+            f"{name}({subject}):", ", ".join(f"{f.label} ({f.confidence:.2f})" for f in prediction.facts) or "nothing"
+        )
     _show(compiled.learned.state, ", ".join([*ensemble.sources.lms, *ensemble.sources.recordings]), is_demo)
     print(f"Saved {out}")
 
@@ -111,7 +115,9 @@ def _show(state: "EnsembleState", members: str, is_demo: bool) -> None:
         print("No score: there were no known facts to tune on.")
         return
     rows = f"{report.rows} {'model-labelled starter rows' if is_demo else 'rows'}"
-    print(f"\nF1 by {report.match}, cross-validated on {rows}, with {'no model' if report.method == 'prior' else members}:")
+    print(
+        f"\nF1 by {report.match}, cross-validated on {rows}, with {'no model' if report.method == 'prior' else members}:"
+    )
     lines = []
     for policy in state.policies:
         if scores := report.relations.get(policy.relation.name):

@@ -84,11 +84,15 @@ class _Summary:
             print(f"Written by: {shares(self.statuses)}")
         elif counts["rows"]:
             unlinked, asked = 1 - counts["linked"] / (counts["facts"] or 1), counts["asked"] / counts["rows"]
-            print(f"{counts['facts']:,} facts, {unlinked if counts['facts'] else 0:.1%} unlinked; {asked:.2f} members asked a row")
+            print(
+                f"{counts['facts']:,} facts, {unlinked if counts['facts'] else 0:.1%} unlinked; {asked:.2f} members asked a row"
+            )
         for failure in self.failures:
             say(f"Row {failure.row} failed: {failure.cause}")
         if self.failures or counts["missing"]:
-            raise RunError(f"{len(self.failures)} rows failed and {counts['missing']} lack a vote; run again to retry them")
+            raise RunError(
+                f"{len(self.failures)} rows failed and {counts['missing']} lack a vote; run again to retry them"
+            )
 
 
 def run_predictions(setup: Setup, selection: Selection, out: Path, *, overwrite: bool, ray: str | None) -> None:

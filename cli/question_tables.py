@@ -70,10 +70,16 @@ class Comparison:
 
     def run(self, current: Session, methods: Sequence[str], ks: Sequence[int], seeds: Sequence[int]) -> list[Result]:
         every = [name for name in METHODS if name != "manual-cot" or self._demos]
-        names = [name for name in dict.fromkeys(every if methods == ["all"] else map(method_name, methods)) if name != "template"]
+        names = [
+            name
+            for name in dict.fromkeys(every if methods == ["all"] else map(method_name, methods))
+            if name != "template"
+        ]
         # Building these first finds a wrong setting before any call is made.
         optimizers = {("template", None): [StructureClusteredFewShot(method="template")]} | {
-            (name, k): [StructureClusteredFewShot(k, name, self._labels, self._given(name, k), seed=seed) for seed in seeds]
+            (name, k): [
+                StructureClusteredFewShot(k, name, self._labels, self._given(name, k), seed=seed) for seed in seeds
+            ]
             for name in names
             for k in ks
         }
@@ -83,7 +89,10 @@ class Comparison:
                 runs = [self._once(current, optimizer) for optimizer in seeded]
                 counts = np.mean([run["counts"] for run in runs], axis=0)
                 template = counts if template is None else template
-                means = {key: None if any(run[key] is None for run in runs) else fmean(run[key] for run in runs) for key in _MEANS}
+                means = {
+                    key: None if any(run[key] is None for run in runs) else fmean(run[key] for run in runs)
+                    for key in _MEANS
+                }
                 statuses = dict(sum((run["statuses"] for run in runs), Counter()))
                 results.append(Result(name, k, **means, gain=bleu_gain(counts, template), statuses=statuses))  # pyright: ignore
         return results
@@ -119,7 +128,11 @@ def show(results: Sequence[Result], setting: str, *, as_json: bool) -> None:
         [
             *(r.method, r.k, f"{r.bleu4:.1f}", r.k and "{:+.1f} [{:+.1f}, {:+.1f}]".format(*r.gain)),
             *(r.meteor and f"{r.meteor:.1f}", f"{r.rouge_l:.1f}", f"{r.faithful:.0%}", f"{r.names_kept:.0%}"),
-            *(f"{r.tokens:.0f}", "cached" if r.seconds is None else f"{r.seconds:.3f}", r.similarity and f"{r.similarity:.3f}"),
+            *(
+                f"{r.tokens:.0f}",
+                "cached" if r.seconds is None else f"{r.seconds:.3f}",
+                r.similarity and f"{r.similarity:.3f}",
+            ),
         ]
         for r in results
     ]
@@ -135,7 +148,9 @@ def draw(results: Sequence[Result], path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 3.6), layout="constrained")
-    for axes, (key, title) in zip(figure.subplots(1, 2), {"bleu4": "BLEU-4", "rouge_l": "ROUGE-L"}.items(), strict=True):
+    for axes, (key, title) in zip(
+        figure.subplots(1, 2), {"bleu4": "BLEU-4", "rouge_l": "ROUGE-L"}.items(), strict=True
+    ):
         axes.axhline(getattr(results[0], key), color="grey", linestyle="--", label="template")
         for method in dict.fromkeys(result.method for result in results[1:]):
             points = sorted((result.k, getattr(result, key)) for result in results if result.method == method)

@@ -25,12 +25,18 @@ def predicted(
     ours, theirs = itertools.tee(rows)
     record = _question if isinstance(program, KQGCoT) else _facts
     for outcome, (number, row) in zip(program.stream((row for _, row in theirs), **options), ours, strict=True):
-        yield Failure(number, outcome.message) if isinstance(outcome, LMError) else record(row, outcome) | {"row": number}
+        yield (
+            Failure(number, outcome.message) if isinstance(outcome, LMError) else record(row, outcome) | {"row": number}
+        )
 
 
 def _question(row: dspy.Example, prediction: dspy.Prediction) -> dict[str, Any]:
     steps = prediction["steps"]
-    optional = {"alternatives": prediction["alternatives"], "problems": prediction["problems"], "answer": row.get("answer")}
+    optional = {
+        "alternatives": prediction["alternatives"],
+        "problems": prediction["problems"],
+        "answer": row.get("answer"),
+    }
     return {
         "id": row["id"],
         "logical_form": row["logical_form"],

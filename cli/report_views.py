@@ -20,7 +20,9 @@ _MOST_ROWS = 3000
 _MOST_STRUCTURES = 20
 
 
-def question_view(state: QuestionState, predictions: Sequence[dspy.Example], gold: Sequence[dspy.Example]) -> dict[str, Any]:
+def question_view(
+    state: QuestionState, predictions: Sequence[dspy.Example], gold: Sequence[dspy.Example]
+) -> dict[str, Any]:
     paired = pair_questions(predictions, gold) if gold else [None] * len(predictions)
     rows, by_structure = [], defaultdict(list)
     for row, wanted in zip(predictions, paired, strict=True):
@@ -75,8 +77,12 @@ def fact_view(
             if wanted and scores and scores.match == "id" and fact.get("id"):
                 right = fact["id"] in wanted.object_ids
             evidence = [state.wording_of(policies[relation.name], name) for name in fact.get("sources", ())]
-            facts.append(fact | {"subject": row.subject, "relation": relation.name, "right": right, "evidence": evidence})
-    judged = [(fact["confidence"], fact["right"]) for fact in facts if fact["right"] is not None and "confidence" in fact]
+            facts.append(
+                fact | {"subject": row.subject, "relation": relation.name, "right": right, "evidence": evidence}
+            )
+    judged = [
+        (fact["confidence"], fact["right"]) for fact in facts if fact["right"] is not None and "confidence" in fact
+    ]
     tuned = state.report.calibration if state.report else []
     relations = state.report.relations if state.report else {}
     return {

@@ -24,13 +24,23 @@ from .options import ModelOptions
 class Session:
     def __init__(self, options: ModelOptions) -> None:
         self.options, self.meter = options, Meter(options.max_cost)
-        columns = (TextColumn("{task.description}", markup=False), BarColumn(), _Counts(self.meter), TimeElapsedColumn())
+        columns = (
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            _Counts(self.meter),
+            TimeElapsedColumn(),
+        )
         self.progress = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
         self.task = self.progress.add_task("Starting", total=None)
 
     def connect(self, names: Sequence[str]) -> dict[str, dspy.LM]:
         options, addresses = self.options, _addresses(names, self.options.api_base or ())
-        shared = {"cache": options.cache, "cache_dir": options.cache_dir, "meter": self.meter, "dry_run": options.dry_run}
+        shared = {
+            "cache": options.cache,
+            "cache_dir": options.cache_dir,
+            "meter": self.meter,
+            "dry_run": options.dry_run,
+        }
         return {name: connect(name, api_base=addresses[name], **shared) for name in dict.fromkeys(names)}
 
     def one_model(self) -> str:
@@ -76,7 +86,9 @@ def usage(used: Used) -> str:
 def _addresses(names: Sequence[str], given: Sequence[str]) -> dict[str, list[str]]:
     """Each model's addresses. One provider's key must never go to another's server, so a bare address fits one."""
     addresses: dict[str, list[str]] = {name: [] for name in names}
-    providers = {name: getattr(presets().get(name), "model", name).rpartition("/")[0].partition("/")[0] for name in names}
+    providers = {
+        name: getattr(presets().get(name), "model", name).rpartition("/")[0].partition("/")[0] for name in names
+    }
     remote = [name for name in names if providers[name] != "local"] or list(names)
     takers = [name for name in remote if providers[name] == "hosted_vllm"] or remote
     for entry in given:

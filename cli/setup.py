@@ -29,7 +29,9 @@ class Setup:
         """What goes with each row."""
         if isinstance(program, KQGCoT):
             if self.min_precision or self.answers or self.wikidata:
-                raise InputError("--min-precision, --answers and --wikidata are for facts, and this program writes questions")
+                raise InputError(
+                    "--min-precision, --answers and --wikidata are for facts, and this program writes questions"
+                )
             return {"n": self.n, "seed": self.seed}
         if self.n > 1:
             raise InputError("--n is for questions, and this program predicts facts")
@@ -55,7 +57,9 @@ class Setup:
         spare = [lm for name, lm in lms.items() if name not in tuned_on] or list(lms.values())
         unmatched = [name for name in (*tuned_on, "") if name not in lms]
         stand_ins = {name: spare[min(at, len(spare) - 1)] for at, name in enumerate(unmatched)}
-        search = None if self.models.dry_run else wikidata_search(self.wikidata, self.wikidata_api, self.models.cache_dir)
+        search = (
+            None if self.models.dry_run else wikidata_search(self.wikidata, self.wikidata_api, self.models.cache_dir)
+        )
         program.bind(lms=lms | stand_ins, answers=self._recordings(program), search=search)
 
     def _recordings(self, program: PromptEnsemble) -> dict:

@@ -8,7 +8,15 @@ from .facts import read_facts
 from .questions import Examples, read_questions
 from .relations import Catalogue, Relation, read_catalogue
 
-__all__ = ["Catalogue", "Relation", "read_catalogue", "read_facts", "read_questions", "starter_facts", "starter_questions"]
+__all__ = [
+    "Catalogue",
+    "Relation",
+    "read_catalogue",
+    "read_facts",
+    "read_questions",
+    "starter_facts",
+    "starter_questions",
+]
 
 STARTER = Path(__file__).with_name("starter")
 

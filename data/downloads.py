@@ -39,7 +39,9 @@ def source_named(name: str) -> tuple[str, Source]:
     return name.lower(), known[name.lower()]
 
 
-def download(name: str, source: Source, cache_dir: Path | None = None, mirror: str | None = None) -> Iterator[tuple[Path, bool]]:
+def download(
+    name: str, source: Source, cache_dir: Path | None = None, mirror: str | None = None
+) -> Iterator[tuple[Path, bool]]:
     """Each file's path, and whether a checksum vouches for it. A file that is there and sound is not fetched again."""
     with requests.Session() as session:
         retry = Retry(total=3, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))

@@ -58,7 +58,9 @@ def _csv(rows: Sequence[dspy.Example]) -> str:
 
 def _inert(cell: object) -> object:
     """A cell that no spreadsheet takes for a formula."""
-    is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) and not _DECIMAL.fullmatch(cell)
+    is_formula = (
+        isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) and not _DECIMAL.fullmatch(cell)
+    )
     return f"'{cell}" if is_formula else cell
 
 

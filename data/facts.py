@@ -26,14 +26,18 @@ def read_facts(path: str | Path, *, relation: str | None = None, encoding: str =
     merged: dict[object, dict[str, Any]] = {}
     for row in read_rows(path, _SUBJECT, encoding):
         fields = _fields(row, relation)
-        key = (fields["subject"], fields["subject_id"], fields["relation"].casefold()) if _is_single(row) else row.number
+        key = (
+            (fields["subject"], fields["subject_id"], fields["relation"].casefold()) if _is_single(row) else row.number
+        )
         if (earlier := merged.setdefault(key, fields)) is not fields:
             for name in ("objects", "object_ids", "aliases"):
                 earlier[name] += fields[name]
     return [_example(fields) for fields in merged.values()]
 
 
-def stream_subjects(path: str | Path, *, relation: str | None = None, encoding: str = "utf-8") -> Iterator[dspy.Example]:
+def stream_subjects(
+    path: str | Path, *, relation: str | None = None, encoding: str = "utf-8"
+) -> Iterator[dspy.Example]:
     """The rows to predict, one at a time. A table with one fact a row gives each subject once."""
     seen: set[tuple[str, ...]] = set()
     for row in read_rows(path, _SUBJECT, encoding):

@@ -39,10 +39,17 @@ def _grailqa(id: str, question: str, form: Form) -> dict[str, Any]:
         "num_edge": form.hops,
         "graph_query": {
             "nodes": [
-                {"nid": at, "node_type": kinds.get(type(node), "literal"), "id": node.id, "friendly_name": form.names.get(node.id)}
+                {
+                    "nid": at,
+                    "node_type": kinds.get(type(node), "literal"),
+                    "id": node.id,
+                    "friendly_name": form.names.get(node.id),
+                }
                 for at, node in enumerate(nodes)
             ],
-            "edges": [{"relation": e.id, "friendly_name": form.names.get(e.id)} for e in form.schema if isinstance(e, Edge)],
+            "edges": [
+                {"relation": e.id, "friendly_name": form.names.get(e.id)} for e in form.schema if isinstance(e, Edge)
+            ],
         },
     }
 

@@ -55,7 +55,9 @@ def _questions(root: Node, wording: Wording) -> Iterator[str]:
     yield from _possessive(root, wording)
     if role and (not found.noun or stems(found.noun) <= stems(wording.label(role.path[0]).text)):
         phrase = wording.phrase(root)
-        is_many = phrase.startswith(f"the {wording.label(role.path[0]).text} ") and is_plural(wording.label(role.path[0]).text)
+        is_many = phrase.startswith(f"the {wording.label(role.path[0]).text} ") and is_plural(
+            wording.label(role.path[0]).text
+        )
         yield f"what {'are' if is_many else 'is'} {phrase}"
         if not found.noun:
             return

@@ -5,18 +5,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-PREPOSITIONS = frozenset("about after against as at before by for from in into of on to under with within".split())
+PREPOSITIONS = frozenset(["about", "after", "against", "as", "at", "before", "by", "for", "from", "in", "into", "of", "on", "to", "under", "with", "within"])
 FUNCTION_WORDS = PREPOSITIONS | frozenset(
-    "a all also an and any are be been being both can could did do does find give had has have identify is it its list "
-    "me name named names one please s tell that the their there these this those was were what whats which who whom "
-    "whose you called kind type".split()
+    ["a", "all", "also", "an", "and", "any", "are", "be", "been", "being", "both", "can", "could", "did", "do", "does", "find", "give", "had", "has", "have", "identify", "is", "it", "its", "list", "me", "name", "named", "names", "one", "please", "s", "tell", "that", "the", "their", "there", "these", "this", "those", "was", "were", "what", "whats", "which", "who", "whom", "whose", "you", "called", "kind", "type"]
 )
 _IRREGULAR_PARTICIPLES = frozenset(
-    "born bought built found given held known led lost made run seen shown sold spoken sung taken used won worn written".split()
+    ["born", "bought", "built", "found", "given", "held", "known", "led", "lost", "made", "run", "seen", "shown", "sold", "spoken", "sung", "taken", "used", "won", "worn", "written"]
 )
 _VERBS = frozenset(
-    "adjoins appears applies belongs borders causes contains covers emulates has have holds includes is occurs "
-    "operates orbits owns produces requires runs serves supports treats uses was".split()
+    ["adjoins", "appears", "applies", "belongs", "borders", "causes", "contains", "covers", "emulates", "has", "have", "holds", "includes", "is", "occurs", "operates", "orbits", "owns", "produces", "requires", "runs", "serves", "supports", "treats", "uses", "was"]
 )
 _TIME = re.compile(
     r"\b(date|dates|year|day|from|to|start|end|began|ended|founded|opened|closed|released?|introduced|discovered|born|"
@@ -25,8 +22,7 @@ _TIME = re.compile(
 )
 _DEEDS = {"author": "written", "writer": "written", "builder": "built", "maker": "made", "sponsor": "sponsored"} | {
     doer: doer[:-2] + "ed"
-    for doer in "composer creator designer developer director discoverer distributor editor founder illustrator inventor "
-    "manufacturer operator owner painter performer producer publisher translator".split()
+    for doer in ["composer", "creator", "designer", "developer", "director", "discoverer", "distributor", "editor", "founder", "illustrator", "inventor", "manufacturer", "operator", "owner", "painter", "performer", "producer", "publisher", "translator"]
 }
 _IRREGULAR_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
 _UNCHANGING = ("series", "species", "aircraft", "software", "content", "equipment", "news")
@@ -61,15 +57,21 @@ def words_of(id: str, name: str | None = None) -> str:
 @lru_cache(maxsize=16384)
 def label_of(id: str, name: str | None = None) -> Label:
     text = re.sub(r"^containedby$", "contained by", words_of(id, name))
-    shortened = re.sub(r" (\w+ed |\w+ing )?((of|with|in|about|for|at|on|by|to|from) )?(this|these)\b.*| here$", "", text)
+    shortened = re.sub(
+        r" (\w+ed |\w+ing )?((of|with|in|about|for|at|on|by|to|from) )?(this|these)\b.*| here$", "", text
+    )
     if shortened != text and not re.search("ed here$|n here$", text):
         return Label(shortened, "noun", lists_members=True)
     first, last = text.split()[0], text.split()[-1]
     if first in _VERBS and (first != last or first in ("contains", "includes", "adjoins", "orbits", "treats")):
         return Label(text, "verb")
     is_phrase = first != last and (last in PREPOSITIONS or first in PREPOSITIONS)
-    leads_a_phrase = first != last and text.split()[1] in PREPOSITIONS and (is_participle(first) or first in ("part", "member"))
-    return Label(text, "complement" if is_phrase or leads_a_phrase or (first == last and is_participle(first)) else "noun")
+    leads_a_phrase = (
+        first != last and text.split()[1] in PREPOSITIONS and (is_participle(first) or first in ("part", "member"))
+    )
+    return Label(
+        text, "complement" if is_phrase or leads_a_phrase or (first == last and is_participle(first)) else "noun"
+    )
 
 
 def is_participle(word: str) -> bool:
@@ -79,7 +81,11 @@ def is_participle(word: str) -> bool:
 def _around_head(noun: str) -> tuple[str, str, str]:
     """The words before a noun phrase's head, the head, and the rest: "unit" heads "SI unit of mass"."""
     words = noun.split()
-    ends = (at for at, word in enumerate(words) if at and (word in PREPOSITIONS or word in ("or", "being") or is_participle(word)))
+    ends = (
+        at
+        for at, word in enumerate(words)
+        if at and (word in PREPOSITIONS or word in ("or", "being") or is_participle(word))
+    )
     end = next(ends, len(words))
     return "".join(f"{word} " for word in words[: end - 1]), words[end - 1], "".join(f" {word}" for word in words[end:])
 
@@ -95,7 +101,12 @@ def plural(noun: str) -> str:
 def singular(noun: str) -> str:
     before, head, after = _around_head(noun)
     irregular = {many: one for one, many in _IRREGULAR_PLURALS.items()}
-    if head in irregular or head in _UNCHANGING or re.search("(ss|us|is|ics|ous|as)$|^.{1,3}$", head) and head != "cameras":
+    if (
+        head in irregular
+        or head in _UNCHANGING
+        or (re.search("(ss|us|is|ics|ous|as)$|^.{1,3}$", head)
+        and head != "cameras")
+    ):
         return before + irregular.get(head, head) + after
     head = re.sub("(?<=[^aeiouv])ies$", "y", head)
     return before + re.sub("(?<=ss)es$|(?<=[cs]h)es$|(?<=x)es$|s$", "", head) + after

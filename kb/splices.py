@@ -51,7 +51,9 @@ class Splices:
                 continue
             name, kind = form.name(form.mentions[0]), words_of(path[-1].id.rpartition(".")[0] or "thing")
             phrases = Counter({Wording(form, "bare").phrase(inner, kind): 1})
-            phrases.update({text.replace(_GAP, name): n for text, n in self._inner.get(_key(inner), Counter()).most_common(4)})
+            phrases.update(
+                {text.replace(_GAP, name): n for text, n in self._inner.get(_key(inner), Counter()).most_common(4)}
+            )
             for outer, seen in outers.most_common(_MOST):
                 for phrase, count in phrases.items():
                     yield outer.replace(_GAP, phrase), seen / min(outers.total(), _MOST) * count / phrases.total()

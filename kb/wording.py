@@ -101,7 +101,11 @@ class Wording:
             if not others:
                 return self._of(role.path[0], role.target)
             if self._names(role.target) or all(isinstance(clause, During) for clause in others):
-                head = f"the {kind} of {self.phrase(role.target)}" if _TIE.search(kind) else self._of(role.path[0], role.target)
+                head = (
+                    f"the {kind} of {self.phrase(role.target)}"
+                    if _TIE.search(kind)
+                    else self._of(role.path[0], role.target)
+                )
                 return f"{head} {self.relative(others)}"
         noun = self.noun(found, kind)
         return f"the {noun} {self.relative(found.clauses)}" if found.clauses else indefinite(noun)
@@ -128,7 +132,9 @@ class Wording:
                 said.append(text)
                 continue
             if many:
-                verb, _, rest = text.replace(" as its ", " as their ").replace(" among its ", " among their ").partition(" ")
+                verb, _, rest = (
+                    text.replace(" as its ", " as their ").replace(" among its ", " among their ").partition(" ")
+                )
                 text = f"{plural_verb(verb)} {rest}"
             said.append(f"and {text}" if said else text)
         return " ".join(said)
@@ -233,7 +239,9 @@ class Wording:
         label, kind = self.label(edge).text, self._owner(edge)
         match target:
             # A tie often repeats the name of the role: the spouse of the spouses of someone.
-            case Join((Edge(_, True) as inner,), end) if _TIE.search(kind) and stems(label) & stems(self.label(inner).text):
+            case Join((Edge(_, True) as inner,), end) if _TIE.search(kind) and stems(label) & stems(
+                self.label(inner).text
+            ):
                 target, kind = end, ""
         last = label.rpartition(" ")[2] if " " in label else ""
         link = "in" if last in ("spoken", "used", "tested", "found") else "by" if is_participle(last) else "of"

@@ -73,7 +73,9 @@ def _retry_after(error: Exception) -> float | None:
         for headers in (*holders, getattr(getattr(cause, "response", None), "headers", None)):
             if headers and (value := headers.get("retry-after")):
                 try:
-                    return float(value) if value[0].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
+                    return (
+                        float(value) if value[0].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
+                    )
                 except ValueError:
                     return None
     return None

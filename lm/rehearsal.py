@@ -1,5 +1,6 @@
 """The backend of a dry run, which counts calls and makes none."""
 
+import re
 import zlib
 from collections.abc import Sequence
 
@@ -23,7 +24,9 @@ class Rehearsal:
         for position, job in enumerate(jobs):
             cue = "\n" + job.text.rpartition("\n")[2]
             shown = [rest.partition("\n\n")[0] for rest in job.text.split(cue)[1:-1]] or [""]
-            text = shown[zlib.crc32(job.text.encode()) % len(shown)]
+            # Another question in place of a rewrite would fail the check, and count a repair that is seldom needed.
+            draft = re.search(r"^Draft:(.*)\n.*\Z", job.text, re.M)
+            text = draft[1] if draft else shown[zlib.crc32(job.text.encode()) % len(shown)]
             output_tokens = min(job.max_tokens, len(text) // 3 + 1) if text else job.max_tokens
             self._meter.record(job.estimated_input_tokens, output_tokens, self._backend.price)
             deliver(position, Completion(text))

@@ -63,7 +63,11 @@ class Wire:
         self._router = None
         if len(preset.api_base) > 1:
             replicas = [
-                {"model_name": preset.model, "litellm_params": {**connection, "api_base": base}, "model_info": {"id": id}}
+                {
+                    "model_name": preset.model,
+                    "litellm_params": {**connection, "api_base": base},
+                    "model_info": {"id": id},
+                }
                 for id, base in zip(self._replica_names(), preset.api_base, strict=True)
             ]
             self._router = self._litellm.Router(model_list=replicas, num_retries=0, disable_cooldowns=True)

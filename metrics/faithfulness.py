@@ -9,7 +9,9 @@ from ..kb.forms import ATTRIBUTE, Class, Compare, Count, Extreme, Form, Named, V
 from ..kb.labels import fold
 from ..kb.wording import is_about_time
 
-_LEAK = re.compile(r"\b[mg]\.0?\w*\d\w*|\bsub(graph|question) ?\d|\^\^|\b\w+\.\w+_\w+|\b\w+_\w+\.\w|\((JOIN|AND|R) |^draft:", re.I)
+_LEAK = re.compile(
+    r"\b[mg]\.0?\w*\d\w*|\bsub(graph|question) ?\d|\^\^|\b\w+\.\w+_\w+|\b\w+_\w+\.\w|\((JOIN|AND|R) |^draft:", re.I
+)
 _NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _POSSESSIVE = re.compile(r"['’]s\b", re.I)
 _ASKED = re.compile(r" (?:what|which|how many)(?: is the| are the)?(?= (.*))")
@@ -49,7 +51,9 @@ def problems(question: str, form: Form, other_names: Iterable[str] = ()) -> list
         found.append(f"{leak[0]!r} leaks in")
     own = f" {fold(' '.join([*names, *labels, *form.names.values(), *(item.id for item in form.schema)]))} "
     rest = _without(f" {fold(bare)} ", names)
-    found += [f"{name!r} leaks in" for name in other_names if f" {fold(name)} " in rest and f" {fold(name)} " not in own]
+    found += [
+        f"{name!r} leaks in" for name in other_names if f" {fold(name)} " in rest and f" {fold(name)} " not in own
+    ]
     known_numbers = _numbers(" ".join([*names, *labels, *(m.text for m in form.mentions if isinstance(m, Value))]))
     found += [f"the number {number:g} is not in the form" for number in _numbers(bare) - known_numbers]
     found += ["it asks for something else"] if _asks_for_another_part(rest, form) else []

@@ -26,7 +26,9 @@ class QuestionScores:
     rows: int
 
 
-def score_questions(questions: Sequence[str], gold: Sequence[dspy.Example], *, with_meteor: bool = True) -> QuestionScores:
+def score_questions(
+    questions: Sequence[str], gold: Sequence[dspy.Example], *, with_meteor: bool = True
+) -> QuestionScores:
     """Score each question against the gold row in the same place."""
     references = [row.get("question") or "" for row in gold]
     if not references or not all(references):

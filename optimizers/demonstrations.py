@@ -20,7 +20,11 @@ def demonstration(row: dspy.Example, source: Literal["pool", "file", "draft"]) -
     draft, drafted_steps = template_question(form), subquestions(form)
     question = (source != "draft" and row.get("question")) or draft
     steps = (source == "file" and row.get("steps")) or drafted_steps
-    if not isinstance(steps, list) or not all(isinstance(step, str) for step in steps) or len(steps) != len(drafted_steps):
+    if (
+        not isinstance(steps, list)
+        or not all(isinstance(step, str) for step in steps)
+        or len(steps) != len(drafted_steps)
+    ):
         raise InputError(f"demonstration {row.get('id')}: `steps` must be a list of {len(drafted_steps)} phrases")
     return Demonstration(
         id=str(row.get("id") or ""),

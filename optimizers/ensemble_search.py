@@ -91,7 +91,11 @@ class EnsembleSearch(Teleprompter):
                 require_gold(list(rows), name)
         train, val = self._by_relation(program, trainset), self._by_relation(program, valset or ())
         named = self.relations or (None if program.has_own_relations else [*train, *val])
-        relations = list({r.name: r for r in (program.catalogue if named is None else map(program.catalogue.__getitem__, named))}.values())
+        relations = list(
+            {
+                r.name: r for r in (program.catalogue if named is None else map(program.catalogue.__getitem__, named))
+            }.values()
+        )
         if not relations:
             raise InputError("there is nothing to optimize: give training facts or name the relations")
         taught, tuning = self._split(relations, train, val if valset else None)
@@ -101,10 +105,14 @@ class EnsembleSearch(Teleprompter):
         program.learned.state = state.model_copy(update={"policies": self._untuned(program, relations, taught)})
 
         tuning = {name: rows for name, rows in tuning.items() if len(rows) >= _FEWEST_TUNING_ROWS}
-        if self.method != "prior" and (bare := [relation.name for relation in relations if relation.name not in tuning]):
+        if self.method != "prior" and (
+            bare := [relation.name for relation in relations if relation.name not in tuning]
+        ):
             _log.warning("too few known facts to tune %s; the majority of the prompts decides", ", ".join(bare))
         changes = self._search(program, tuning) if tuning else {}
-        policies = {policy.relation.name: policy for policy in (*program.learned.state.policies, *changes.pop("policies", ()))}
+        policies = {
+            policy.relation.name: policy for policy in (*program.learned.state.policies, *changes.pop("policies", ()))
+        }
         if not valset:
             # The rows set aside are training facts too, and are now free to teach.
             for whole in self._untuned(program, relations, train):

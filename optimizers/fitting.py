@@ -56,7 +56,9 @@ class CombinerFitter:
             found = graded.tally.per_row(graded.right)
             if (hit := mask & (found > 0)).any():
                 unseen[graded.name] = round(float(np.maximum(graded.sizes - found, 0)[hit].mean()), 2)
-        return Combiner(candidate=self._candidate.fit(rows), empty=self._empty.fit(rows), unseen=unseen, by_id=self._by_id)
+        return Combiner(
+            candidate=self._candidate.fit(rows), empty=self._empty.fit(rows), unseen=unseen, by_id=self._by_id
+        )
 
 
 def calibrated(combiner: Combiner, chances: np.ndarray, right: np.ndarray) -> Combiner:

@@ -29,16 +29,25 @@ class Graded:
 
     def _marks(self, entities: Sequence[Entity], row: dspy.Example) -> list[bool]:
         relation = self.policy.relation
-        by_label = right_labels([entity.label for entity in entities], row, relation.tolerance if relation.is_number else None)
+        by_label = right_labels(
+            [entity.label for entity in entities], row, relation.tolerance if relation.is_number else None
+        )
         if not self._by_id:
             return by_label
-        return [entity.id in row.object_ids if entity.id else mark for entity, mark in zip(entities, by_label, strict=True)]
+        return [
+            entity.id in row.object_ids if entity.id else mark for entity, mark in zip(entities, by_label, strict=True)
+        ]
 
     @property
     def probings(self) -> list[Probing]:
         """The uses of probing that the stored answers allow, cheapest first."""
         probed, gated = not np.isnan(self.tally.probes).all(), not np.isnan(self.tally.gates).all()
-        options: list[tuple[Probing, bool]] = [("none", True), ("gate", gated), ("probe", probed), ("both", probed and gated)]
+        options: list[tuple[Probing, bool]] = [
+            ("none", True),
+            ("gate", gated),
+            ("probe", probed),
+            ("both", probed and gated),
+        ]
         return [probing for probing, possible in options if possible]
 
     def f1(self, chosen: np.ndarray) -> np.ndarray:

@@ -48,7 +48,9 @@ class Hearing:
             self._keep_stronger_half(name, trial[name])
         self._run("Asking the prompts", listen, {name: slice(rows, None) for name, rows in trial.items()})
         if silent := [name for name, rows in self._evidence.items() if not any(any(row.answers) for row in rows)]:
-            raise InputError(f"the recorded answers hold none of the tuning rows of {silent[0]}; pass those rows as --val")
+            raise InputError(
+                f"the recorded answers hold none of the tuning rows of {silent[0]}; pass those rows as --val"
+            )
         if probing:
             asked = {name: slice(None) for name in self._tuning if self._appoint_prober(name)}
             self._run("Probing candidates", lambda interviewer, row: interviewer.probe(predictors, row), asked)

@@ -19,11 +19,28 @@ _SIMILARITY = 0.8
 _ROUNDS = 4
 _SAMPLES = 6
 _EXAMPLES = {
-    "Who wrote the novel Kestrel?": ["Who is the author of the novel Kestrel?", "By whom was the novel Kestrel written?", "Name the writer of the novel Kestrel."],
-    "In which year was Halden founded?": ["When was Halden established?", "What is the founding year of Halden?", "In what year did Halden come into being?"],
-    "Which minerals are mined in Orvia?": ["What minerals does Orvia extract?", "Name the minerals that are dug up in Orvia.", "Which minerals come from the mines of Orvia?"],
+    "Who wrote the novel Kestrel?": [
+        "Who is the author of the novel Kestrel?",
+        "By whom was the novel Kestrel written?",
+        "Name the writer of the novel Kestrel.",
+    ],
+    "In which year was Halden founded?": [
+        "When was Halden established?",
+        "What is the founding year of Halden?",
+        "In what year did Halden come into being?",
+    ],
+    "Which minerals are mined in Orvia?": [
+        "What minerals does Orvia extract?",
+        "Name the minerals that are dug up in Orvia.",
+        "Which minerals come from the mines of Orvia?",
+    ],
 }
-_ASKS_FOR = {"time": r"\b(when|year|date)\b", "place": r"\bwhere\b", "amount": r"\bhow (many|much)\b", "reason": r"\bwhy\b"}
+_ASKS_FOR = {
+    "time": r"\b(when|year|date)\b",
+    "place": r"\bwhere\b",
+    "amount": r"\bhow (many|much)\b",
+    "reason": r"\bwhy\b",
+}
 
 
 @dataclass

@@ -71,7 +71,9 @@ class PolicySearch:
         combiner = self._fitter.fit(everything)
         options = self._choose(everything, stored=True)
         policies = []
-        for graded, vote, rows, (rule, size, probing) in zip(self._relations, self._votes, everything, options, strict=True):
+        for graded, vote, rows, (rule, size, probing) in zip(
+            self._relations, self._votes, everything, options, strict=True
+        ):
             order = self._order(graded, combiner, rows) if rule == "combiner" else []
             changes = {"rule": rule, "tuned": True, "probing": probing}
             if rule == "vote":
@@ -79,7 +81,10 @@ class PolicySearch:
                 changes |= {"threshold": vote.threshold, "probing": vote.probing}
             members = [graded.policy.members[at] for at in order[: size or None]]
             policies.append(graded.policy.model_copy(update=changes | {"members": members}))
-        stated = [self._stated(at, [option] * _FOLDS, rows) for at, (option, rows) in enumerate(zip(options, everything, strict=True))]
+        stated = [
+            self._stated(at, [option] * _FOLDS, rows)
+            for at, (option, rows) in enumerate(zip(options, everything, strict=True))
+        ]
         return policies, calibrated(combiner, *map(np.concatenate, zip(*stated, strict=True)))
 
     def report(self, method: str, combiner: Combiner, fresh: Sequence[np.ndarray]) -> SearchReport:
@@ -112,7 +117,9 @@ class PolicySearch:
             rows=sum(report.rows for report in reports),
             f1=_rounded([report.f1 for report in reports]),
             members_per_row=round(fmean(costs), 2),
-            baselines={name: _rounded([r.baselines[name] for r in reports]) for name in ("prior", "best prompt", "vote")},
+            baselines={
+                name: _rounded([r.baselines[name] for r in reports]) for name in ("prior", "best prompt", "vote")
+            },
             relations=relations,
             by_cost=[] if self._paper else [(round(cost, 2), round(f1, 4)) for f1, cost in self._cost_curve(fresh)],
             calibration=calibration(combiner.confidence(chances), right),

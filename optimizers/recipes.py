@@ -53,7 +53,9 @@ def _written(program: KQGCoT, state: QuestionState, recipe: Recipe, held: Sequen
     trial = program.deepcopy()
     trial.learned.state = QuestionState(
         recipe=recipe,
-        demonstrations=[demo for demo in state.demonstrations if (demo.logical_form, *demo.names.values()) not in hidden],
+        demonstrations=[
+            demo for demo in state.demonstrations if (demo.logical_form, *demo.names.values()) not in hidden
+        ],
         labelled=[row for row in state.labelled if (row.logical_form, *row.names.values()) not in hidden],
     )
     return run_all(trial.plan(row.logical_form, row.names) for row in held)

@@ -108,7 +108,9 @@ def _clusters(vectors: np.ndarray, k: int, rng: random.Random) -> np.ndarray:
     return KMeans(min(k, distinct), n_init=4, random_state=rng.getrandbits(32)).fit_predict(vectors)  # pyright: ignore
 
 
-def _map(structures: list[str], vectors: np.ndarray, labels: np.ndarray, members: dict[str, list[int]]) -> list[MapPoint]:
+def _map(
+    structures: list[str], vectors: np.ndarray, labels: np.ndarray, members: dict[str, list[int]]
+) -> list[MapPoint]:
     centred = vectors - vectors.mean(0)
     plane = (centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]).astype(float).round(3).tolist()
     points = [

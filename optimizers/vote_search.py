@@ -43,7 +43,17 @@ class VoteSearch:
         """The best vote on the rows that the mask `rows` marks."""
         graded, tally = self._graded, self._graded.tally
         limits = np.array([self._smallest, self._largest, *"".join(graded.members).encode()])
-        data = [rows, limits, graded.right, graded.counted, graded.sizes, tally.voted, tally.heard, tally.probes, tally.gates]
+        data = [
+            rows,
+            limits,
+            graded.right,
+            graded.counted,
+            graded.sizes,
+            tally.voted,
+            tally.heard,
+            tally.probes,
+            tally.gates,
+        ]
         with self._studies.open(graded.name, data, stored=stored) as study:
             if self._count > EXHAUSTIVE_MEMBERS:
                 self._sample(study, rows)

@@ -32,7 +32,9 @@ class ProgramState(Record):
 
 def self_hosted(lms: Iterable[Any]) -> list[str]:
     def has_address(lm: Any) -> bool:
-        return bool(lm.kwargs.get("api_base") or lm.kwargs.get("base_url")) or getattr(getattr(lm, "engine", None), "has_address", False)
+        return bool(lm.kwargs.get("api_base") or lm.kwargs.get("base_url")) or getattr(
+            getattr(lm, "engine", None), "has_address", False
+        )
 
     return [lm.model for lm in lms if lm is not None and has_address(lm)]
 

@@ -32,6 +32,11 @@ class Options:
     list_limit: int | None = None
 
 
+def room_for(tokens: int) -> int:
+    """A token limit of at least this much. There are few distinct ones, since only equal limits share a request."""
+    return 1 << max(6, (tokens - 1).bit_length())
+
+
 @dataclass(frozen=True, slots=True)
 class Call:
     """One prompt for one model. `demos` are already written out."""

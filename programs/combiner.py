@@ -108,7 +108,9 @@ def features(
         "company": _mean(tally.company, whole[rows], 0.0) * 2,
         "unlinked": (1 - traits["linked"]) * backed,
         "probe": probe,
-    } | {name: traits[name] for name in ("resemblance", "mirrored", "denied", "is_subject", "overlap", "typed", "short")}
+    } | {
+        name: traits[name] for name in ("resemblance", "mirrored", "denied", "is_subject", "overlap", "typed", "short")
+    }
     row = {
         "bias": np.ones(len(tally.rows)),
         "usually empty": _log_odds(np.full(len(tally.rows), tally.knowledge.empty_share)) * 2,

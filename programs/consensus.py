@@ -29,7 +29,9 @@ class Consensus:
         words, matches = tokens(text), [0.0] * 4
         for gram, count in ngrams(words).items():
             matches[len(gram) - 1] += sum(self._chances.get((gram, repeat), 0.0) for repeat in range(count))
-        precisions = [(hits / self._total + _SMOOTHING) / (max(len(words) - n, 0) + 1) for n, hits in enumerate(matches)]
+        precisions = [
+            (hits / self._total + _SMOOTHING) / (max(len(words) - n, 0) + 1) for n, hits in enumerate(matches)
+        ]
         # Rule-made wordings run longer than people's, so a somewhat shorter text loses nothing.
         brevity = min(0.0, 1 - 0.8 * self._length / self._total / max(len(words), 1))
         return math.exp(sum(map(math.log, precisions)) / 4 + brevity)

@@ -91,7 +91,9 @@ class PromptEnsemble(Program):
             self._panel = _Panel(self.learned.state, self.sources)
         return self._panel
 
-    def plan(self, subject: str, relation: str, subject_id: str = "", min_precision: float = 0) -> Plan[dspy.Prediction]:
+    def plan(
+        self, subject: str, relation: str, subject_id: str = "", min_precision: float = 0
+    ) -> Plan[dspy.Prediction]:
         if not str(subject).strip():
             raise InputError("the subject is empty")
         interviewer = self.interviewer(relation)
@@ -117,7 +119,9 @@ class PromptEnsemble(Program):
             if policy.rule == "vote" and (evidence.gate or 0) > 0.5:
                 return 0, errors
         size = len(policy.members)
-        asked = min(size, max(policy.threshold, size - policy.threshold + 1) if policy.rule == "vote" else size // 2 + 1)
+        asked = min(
+            size, max(policy.threshold, size - policy.threshold + 1) if policy.rule == "vote" else size // 2 + 1
+        )
         errors += yield from interviewer.listen(predictors, evidence, range(asked))
         while asked < size and not (
             any(evidence.answers)

@@ -106,7 +106,9 @@ class Interviewer:
 
     def _recorded(self, member: Member, subject: Entity) -> Answer | None:
         if member.model not in self._sources.recordings:
-            raise InputError(f"the program was tuned on the recorded answers {member.model!r}; pass them with --answers")
+            raise InputError(
+                f"the program was tuned on the recorded answers {member.model!r}; pass them with --answers"
+            )
         entities = self._sources.recordings[member.model].find(subject, self._relation.name)
         if entities is None:
             return None

@@ -47,7 +47,9 @@ class KQGCoT(Program):
     def inputs_of(self, row: dspy.Example) -> dict[str, Any]:
         return {"logical_form": row["logical_form"], "names": row.get("names")}
 
-    def plan(self, logical_form: str, names: Mapping[str, str] | None = None, n: int = 1, seed: int = 0) -> Plan[dspy.Prediction]:
+    def plan(
+        self, logical_form: str, names: Mapping[str, str] | None = None, n: int = 1, seed: int = 0
+    ) -> Plan[dspy.Prediction]:
         if n < 1:
             raise InputError(f"n must be 1 or more, not {n}")
         if self._repertoire.state is not self.learned.state:

@@ -5,7 +5,7 @@ import numpy as np
 from ..kb.drafts import template_question
 from ..kb.forms import Form
 from ..signatures.questions import ReasonLayout
-from .calls import CompactPredict, Options, Plan, answered, ask
+from .calls import CompactPredict, Options, Plan, answered, ask, room_for
 from .encoder import encode
 from .recipe import Repertoire
 from .rewriting import Written
@@ -13,7 +13,9 @@ from .rewriting import Written
 _SAMPLING_TEMPERATURE = 0.8
 
 
-def reason(predictor: CompactPredict, repertoire: Repertoire, form: Form, n: int, seed: int) -> Plan[tuple[list[Written], list[str]]]:
+def reason(
+    predictor: CompactPredict, repertoire: Repertoire, form: Form, n: int, seed: int
+) -> Plan[tuple[list[Written], list[str]]]:
     """The model's questions as it wrote them, greedy first and then sampled, and the first one's subquestions."""
     recipe, demos = repertoire.state.recipe, _shown(repertoire)
     if recipe.by_similarity and demos:
@@ -22,6 +24,7 @@ def reason(predictor: CompactPredict, repertoire: Repertoire, form: Form, n: int
     room = 48 + len(form.text) // 4
     if recipe.writer != "none":
         room += len(form.text) // 2 + 40 * len(form.subtrees)
+    room = room_for(room)
     inputs = {"logical_form": form.text, "rationale": recipe.writer}
     options = [Options(room), *(Options(room, _SAMPLING_TEMPERATURE, 100 * seed + at) for at in range(2 * (n - 1)))]
     replies = [answered(reply) for reply in (yield from ask([predictor.call(inputs, demos, each) for each in options]))]

@@ -8,7 +8,7 @@ from ..kb.english import stems
 from ..kb.forms import Form
 from ..metrics.faithfulness import problems
 from ..signatures.questions import RewriteLayout
-from .calls import CompactPredict, Options, Plan, answered, ask
+from .calls import CompactPredict, Options, Plan, answered, ask, room_for
 from .consensus import Consensus
 from .polish import restore_names, tidy
 from .recipe import Recipe, Repertoire, entity_names
@@ -30,7 +30,9 @@ def rewrite(predictor: CompactPredict, repertoire: Repertoire, form: Form, n: in
     recipe, phrasebook, made = repertoire.state.recipe, repertoire.phrasebook, drafts(form)
     wordings, consensus = phrasebook.wordings(form, made)
     wordings = [tidy(text, form) for text in wordings]
-    near = [entry for entry, _ in phrasebook.neighbours(form) if entry.form.text != form.text] if recipe.neighbours else []
+    near = (
+        [entry for entry, _ in phrasebook.neighbours(form) if entry.form.text != form.text] if recipe.neighbours else []
+    )
     near = [entry for entry in near if not problems(entry.question, entry.form)][: recipe.neighbours]
     demos = [*_shown(repertoire), *(_demonstration(entry.form, entry.question, recipe) for entry in reversed(near))]
     others = [*repertoire.names, *(name for entry in near for name in entity_names(entry.form))]
@@ -44,7 +46,7 @@ def rewrite(predictor: CompactPredict, repertoire: Repertoire, form: Form, n: in
         return strays or consensus.score(text) < _SHARE_OF_BEST * consensus.score(draft)
 
     def attempt(chosen: Sequence[str]) -> Plan[list[Written]]:
-        options = Options(max_tokens=24 + max(map(len, chosen)) // 2)
+        options = Options(max_tokens=room_for(16 + max(len(draft.encode()) for draft in chosen) // 2))
         replies = yield from ask([predictor.call({"draft": draft}, demos, options) for draft in chosen])
         results = []
         for draft, reply in zip(chosen, replies, strict=True):

@@ -81,7 +81,18 @@ class Tally:
         self.row_of = np.array(row_of, dtype=int)
         self.starts = np.searchsorted(self.row_of, np.arange(len(rows) + 1))
         """Row r has the candidates from starts[r] up to starts[r + 1]."""
-        names = ("from_prior", "share", "resemblance", "mirrored", "denied", "linked", "is_subject", "overlap", "typed", "short")
+        names = (
+            "from_prior",
+            "share",
+            "resemblance",
+            "mirrored",
+            "denied",
+            "linked",
+            "is_subject",
+            "overlap",
+            "typed",
+            "short",
+        )
         self.traits = dict(zip(names, np.array(traits, dtype=float).reshape(-1, len(names)).T, strict=True))
         self.company = np.array(company).reshape(len(row_of), members)
         self.probes = np.array(probes, dtype=float)
@@ -94,8 +105,8 @@ class Tally:
 
         answers = [answer for row in rows for answer in row.answers]
         shape = (len(rows), members)
-        self.whole = np.array([bool(a and a.status == "whole") for a in answers]).reshape(shape)
-        self.abstained = np.array([bool(a and a.status == "abstained") for a in answers]).reshape(shape)
+        self.whole = np.array([bool(a and a.status == "whole") for a in answers], bool).reshape(shape)
+        self.abstained = np.array([bool(a and a.status == "abstained") for a in answers], bool).reshape(shape)
         self.length = np.array([len(a.entities) if a else 0 for a in answers]).reshape(shape)
         self.empty_chance = np.array([a.empty_chance if a else None for a in answers], dtype=float).reshape(shape)
         self.heard = self.voted | self.whole[self.row_of]
@@ -133,7 +144,9 @@ def _merged(answers: Sequence[Answer | None], relation: Relation) -> dict[Entity
     standing: dict[str, Entity] = {}
     same = {}
     distinct = {entity for entity, _ in mentions}
-    for entity in sorted(distinct, key=lambda e: (not e.id, set(fold(e.label).split()).isdisjoint(types), len(e.label), e)):
+    for entity in sorted(
+        distinct, key=lambda e: (not e.id, set(fold(e.label).split()).isdisjoint(types), len(e.label), e)
+    ):
         twin = other_spelling(entity.label, standing, types, shorten=not entity.id)
         namesake = twin and entity.id and label_key(twin.label) == label_key(entity.label)
         same[entity] = twin if twin and not namesake else entity

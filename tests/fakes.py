@@ -140,7 +140,12 @@ class FakeModel:
         self.answered.update(prompts)
         choices = [self._choice(at, prompt, is_chat) for at, prompt in enumerate(prompts)]
         tokens = {"prompt_tokens": sum(len(prompt) // 4 for prompt in prompts), "completion_tokens": 8 * len(prompts)}
-        head = {"id": "1", "object": "chat.completion" if is_chat else "text_completion", "created": 1, "model": body["model"]}
+        head = {
+            "id": "1",
+            "object": "chat.completion" if is_chat else "text_completion",
+            "created": 1,
+            "model": body["model"],
+        }
         # Choices may come in any order.
         return 200, head | {"choices": choices[::-1], "usage": tokens | {"total_tokens": sum(tokens.values())}}, {}
 

@@ -13,7 +13,11 @@ from kbprompt.lm.weights import LoadedModel
 from .conftest import SMALL_MODEL
 
 PREFIX = "Question: What is the capital of France?\nAnswer: Paris\n\n" * 3
-PROMPTS = [*(f"{PREFIX}Question: What is the capital of {land}?\nAnswer:" for land in ("Peru", "New Zealand", "Persia")), PREFIX, "Once upon a"]
+PROMPTS = [
+    *(f"{PREFIX}Question: What is the capital of {land}?\nAnswer:" for land in ("Peru", "New Zealand", "Persia")),
+    PREFIX,
+    "Once upon a",
+]
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +31,10 @@ def request(lm, text, **config):
 
 
 def generated(source, prompts):
-    tokenizer, model = AutoTokenizer.from_pretrained(source), AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32)
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(source),
+        AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32),
+    )
     for prompt in prompts:
         inputs = tokenizer(prompt, return_tensors="pt")
         output = model.generate(**inputs, max_new_tokens=20, do_sample=False)
@@ -38,14 +45,24 @@ def test_greedy_text_matches_plain_generate(small):
     wanted = list(generated(SMALL_MODEL, PROMPTS))
     # The second time, prompts begin from remembered prefixes.
     for _ in range(2):
-        assert [reply.text for reply in small.engine.complete_many([request(small, text) for text in PROMPTS])] == wanted
+        assert [
+            reply.text for reply in small.engine.complete_many([request(small, text) for text in PROMPTS])
+        ] == wanted
 
 
 @pytest.mark.parametrize(
     "config",
     [
         GPT2Config(n_layer=1, n_embd=32, n_head=2, vocab_size=49152, eos_token_id=2, bos_token_id=1),
-        Qwen3Config(num_hidden_layers=2, hidden_size=32, intermediate_size=64, num_attention_heads=4, num_key_value_heads=2, head_dim=8, vocab_size=49152),
+        Qwen3Config(
+            num_hidden_layers=2,
+            hidden_size=32,
+            intermediate_size=64,
+            num_attention_heads=4,
+            num_key_value_heads=2,
+            head_dim=8,
+            vocab_size=49152,
+        ),
     ],
     ids=["generate", "lanes"],
 )
@@ -54,13 +71,21 @@ def test_other_models_from_a_folder(config):
     AutoModelForCausalLM.from_config(config).save_pretrained("model")
     AutoTokenizer.from_pretrained(SMALL_MODEL).save_pretrained("model")
     lm = connect("local/model")
-    assert [reply.text for reply in lm.engine.complete_many([request(lm, text) for text in PROMPTS])] == list(generated("model", PROMPTS))
+    assert [reply.text for reply in lm.engine.complete_many([request(lm, text) for text in PROMPTS])] == list(
+        generated("model", PROMPTS)
+    )
 
 
 def test_concurrent_callers_share_a_batch_and_a_prefix(small, monkeypatch):
     batches, computed, run, step = [], [], LoadedModel.run, runners.LaneRunner._step
-    monkeypatch.setattr(LoadedModel, "run", lambda self, jobs, deliver: batches.append(len(jobs)) or run(self, jobs, deliver))
-    monkeypatch.setattr(runners.LaneRunner, "_step", lambda self, lanes: computed.extend(t for lane in lanes for t in lane.tokens) or step(self, lanes))
+    monkeypatch.setattr(
+        LoadedModel, "run", lambda self, jobs, deliver: batches.append(len(jobs)) or run(self, jobs, deliver)
+    )
+    monkeypatch.setattr(
+        runners.LaneRunner,
+        "_step",
+        lambda self, lanes: computed.extend(t for lane in lanes for t in lane.tokens) or step(self, lanes),
+    )
     requests = [request(small, f"Listen. {PREFIX * 3}Question: Is {number} odd?", max_tokens=2) for number in range(8)]
     with ThreadPoolExecutor(8) as pool:
         replies = list(pool.map(small, requests))
@@ -77,7 +102,12 @@ def test_stopping_and_probabilities(small):
 
 @pytest.mark.parametrize(
     ("reply", "answer"),
-    [('["a", "b", "a"', '["a", "b"]'), ('["a", "b", "c", "d"', '["a", "b", "c", "d"]'), ('["a]", "b', None), ("[]", "[]")],
+    [
+        ('["a", "b", "a"', '["a", "b"]'),
+        ('["a", "b", "c", "d"', '["a", "b", "c", "d"]'),
+        ('["a]", "b', None),
+        ("[]", "[]"),
+    ],
 )
 def test_a_list_ends_when_it_closes_repeats_or_is_full(reply, answer):
     assert Job((), list_limit=4).finished(reply) == answer
@@ -96,7 +126,10 @@ def test_stock_dspy_modules_get_the_chat_template(small):
 
 def test_both_commands_end_to_end(cli):
     assert "| template" in cli(f"compile kqg_cot --k 3 --labels 3 --lm local/{SMALL_MODEL}").out
-    assert "| mean" in cli(f"optimize lmkbc --relations CompoundHasParts --prompts 2 --tune-rows 6 --lm local/{SMALL_MODEL}").out
+    assert (
+        "| mean"
+        in cli(f"optimize lmkbc --relations CompoundHasParts --prompts 2 --tune-rows 6 --lm local/{SMALL_MODEL}").out
+    )
 
 
 def test_a_missing_model_is_named(cli, tmp_path):

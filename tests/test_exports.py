@@ -16,15 +16,29 @@ AWKWARD = '=HYPERLINK("x")\t<b>|| "q" \\ \nnext'
 
 
 def row(subject, id, relation, *facts):
-    facts = [{"label": label, "id": id, "confidence": 0.9, "sources": [], "prior_only": prior} for label, id, prior in facts]
+    facts = [
+        {"label": label, "id": id, "confidence": 0.9, "sources": [], "prior_only": prior} for label, id, prior in facts
+    ]
     labels, ids = [fact["label"] for fact in facts], [fact["id"] for fact in facts if fact["id"]]
-    return {"SubjectEntity": subject, "SubjectEntityID": id, "Relation": relation, "ObjectEntities": labels, "ObjectEntitiesID": ids, "Facts": facts}
+    return {
+        "SubjectEntity": subject,
+        "SubjectEntityID": id,
+        "Relation": relation,
+        "ObjectEntities": labels,
+        "ObjectEntitiesID": ids,
+        "Facts": facts,
+    }
 
 
 @pytest.fixture(autouse=True)
 def predictions(isolated):
-    band = row("Queen", "Q15862", "BandHasMember", (AWKWARD, "Q15869", False), ("Nobody", None, False), ("Guess", "Q5", True))
-    write("p.jsonl", [band, row("Estonia", "Q191", "hasArea", ("45335", "45335", False)), row("Ann", "Q9", "PersonCauseOfDeath")])
+    band = row(
+        "Queen", "Q15862", "BandHasMember", (AWKWARD, "Q15869", False), ("Nobody", None, False), ("Guess", "Q5", True)
+    )
+    write(
+        "p.jsonl",
+        [band, row("Estonia", "Q191", "hasArea", ("45335", "45335", False)), row("Ann", "Q9", "PersonCauseOfDeath")],
+    )
 
 
 def test_quickstatements(cli):
@@ -50,7 +64,9 @@ def test_csv_holds_no_formula_and_loses_no_row(cli):
 
 def test_the_challenges_format(cli):
     cli("export p.jsonl --out submit.jsonl")
-    assert read("submit.jsonl") == [{key: value for key, value in each.items() if key != "Facts"} for each in read("p.jsonl")]
+    assert read("submit.jsonl") == [
+        {key: value for key, value in each.items() if key != "Facts"} for each in read("p.jsonl")
+    ]
     assert "--format must be" in cli("export p.jsonl --out x --format grailqa", 2).err
 
 
@@ -60,7 +76,9 @@ def test_fetch(cli, monkeypatch):
     content, asked = {"/set/a.txt": b"right", "/set/b.zip": packed.getvalue()}, []
     files = {"a.txt": {"url": "", "sha256": hashlib.sha256(b"right").hexdigest()}, "b.zip": {"url": ""}}
     assert "CC BY 4.0" in cli("fetch").out and "did you mean 'lmkbc202" in cli("fetch lmkbc23", 2).err
-    monkeypatch.setattr(downloads, "sources", lambda: {"set": downloads.Source(credit="Someone", licence="CC0", files=files)})
+    monkeypatch.setattr(
+        downloads, "sources", lambda: {"set": downloads.Source(credit="Someone", licence="CC0", files=files)}
+    )
     with serving(lambda handler, _: asked.append(handler.path) or (200, content[handler.path], {})) as url:
         for _ in range(2):
             out = cli(f"fetch set --mirror {url}").out

@@ -31,7 +31,9 @@ PARTS = Relation(name="Parts", question="What is in {subject}?")
 
 
 def row(subject, objects, relation="Parts", **fields):
-    return dspy.Example(subject=subject, relation=relation, objects=list(objects), **fields).with_inputs("subject", "relation")
+    return dspy.Example(subject=subject, relation=relation, objects=list(objects), **fields).with_inputs(
+        "subject", "relation"
+    )
 
 
 def voting(answers, threshold, relation=PARTS):
@@ -39,7 +41,9 @@ def voting(answers, threshold, relation=PARTS):
     program, names = PromptEnsemble([]), [f"m{at}" for at in range(len(answers))]
     policy = Policy(relation=relation, members=list(map(Member, names)), threshold=threshold)
     program.learned.state = EnsembleState(policies=[policy])
-    program.bind(answers={name: [] if given is None else [row("s", given)] for name, given in zip(names, answers, strict=True)})
+    program.bind(
+        answers={name: [] if given is None else [row("s", given)] for name, given in zip(names, answers, strict=True)}
+    )
     return program(subject="s", relation="Parts")
 
 
@@ -122,7 +126,9 @@ def test_confidence_is_calibrated_and_a_budget_holds():
     gold, members = noisy_members(7, 600, 1)
     program = searched(gold[:200], members, method="default", budget=4)
     held = gold[200:]
-    marks = np.array([(f.confidence, f.label in g.objects) for g, p in zip(held, program.stream(held), strict=True) for f in p.facts])
+    marks = np.array(
+        [(f.confidence, f.label in g.objects) for g, p in zip(held, program.stream(held), strict=True) for f in p.facts]
+    )
     assert abs(marks[:, 0].mean() - marks[:, 1].mean()) < 0.05
     sure = list(program.stream(held, min_precision=0.9))
     assert np.mean([label in g.objects for g, p in zip(held, sure, strict=True) for label in p.objects]) > 0.88
@@ -146,7 +152,10 @@ def test_a_subject_cannot_change_the_prompts_layout(lm, ensemble):
 
 
 def test_covering_examples():
-    rows = [Known(Entity(f"s{at}"), list(map(Entity, objects))) for at, objects in enumerate([*["bc"] * 30, "bcde", "", "b", "xy"])]
+    rows = [
+        Known(Entity(f"s{at}"), list(map(Entity, objects)))
+        for at, objects in enumerate([*["bc"] * 30, "bcde", "", "b", "xy"])
+    ]
     chosen = choose_examples(rows, 4, "covering", random.Random(0))
     assert sorted("".join(entity.label for entity in each.objects) for each in chosen) == ["", "b", "bcde", "xy"]
 
@@ -201,12 +210,16 @@ def test_the_search_picks_a_model_for_each_relation():
     def expert_in(word):
         return lambda prompt: sensible(prompt) if word in prompt else '["Nonsense"]'
 
-    lms = {name: fake_lm(expert_in(word), name) for name, word in (("a/maps", "countries"), ("b/chemistry", "compound"))}
+    lms = {
+        name: fake_lm(expert_in(word), name) for name, word in (("a/maps", "countries"), ("b/chemistry", "compound"))
+    }
     search = EnsembleSearch(relations=[BORDERS, "CompoundHasParts"], prompts=4, method="paper", probing=False)
     search.compile(PromptEnsemble().bind(lms=lms), trainset=FACTS).save("two.json")
     program = load("two.json", lms=lms)
     assert "Peru" in program(subject="Chile", relation=BORDERS).objects
-    assert {source[:3] for f in program(subject="water", relation="CompoundHasParts").facts for source in f.sources} == {"b/c"}
+    assert {
+        source[:3] for f in program(subject="water", relation="CompoundHasParts").facts for source in f.sources
+    } == {"b/c"}
 
 
 def test_a_failed_call_is_a_missing_vote():
@@ -236,7 +249,12 @@ def test_a_relation_without_facts(lm):
 
 
 def test_paraphrases_land_in_the_catalogue(cli, serve):
-    written = ["Which rivers run through Zorvan?", "which rivers run through Zorvan ?", "Which rivers flow there?", "Who is the mayor of Zorvan?"]
+    written = [
+        "Which rivers run through Zorvan?",
+        "which rivers run through Zorvan ?",
+        "Which rivers flow there?",
+        "Who is the mayor of Zorvan?",
+    ]
     write("own.toml", '# mine\n[[relation]]\nname = "Rivers"\nquestion = "Which rivers flow through {subject}?"\n')
     result = cli(f"paraphrase own.toml {serve(FakeModel(lambda prompt: chr(10).join(written))).options}")
     assert read_catalogue("own.toml")["Rivers"].paraphrases == ["Which rivers run through {subject}?"]
@@ -246,7 +264,9 @@ def test_paraphrases_land_in_the_catalogue(cli, serve):
 
 def test_compare(cli, serve):
     out = cli(f"compare lmkbc --relations {BORDERS} --shots 0,10 {serve().options}").out
-    assert all(text in out for text in ("| prior", "paper, 0 shots", "no probing", "no elicitation", "| default", "worst"))
+    assert all(
+        text in out for text in ("| prior", "paper, 0 shots", "no probing", "no elicitation", "| default", "worst")
+    )
 
 
 def test_recorded_runs_beat_the_papers_method_on_other_rows(data, cli):

@@ -26,7 +26,8 @@ SAVED = {
     "loose.jsonl": LINES.replace('["3"]', "[3]").replace("[]", 'null, "extra": {}').replace('["x"]', '"x"'),
     "plain.csv": CSV,
     "single.csv": SINGLE,
-    "titled.csv": "\ufeffSubject\r\n\r\n" + CSV.replace("subject,relation", " Subject , RELATION").replace("\n", "\r\n,,\r\n"),
+    "titled.csv": "\ufeffSubject\r\n\r\n"
+    + CSV.replace("subject,relation", " Subject , RELATION").replace("\n", "\r\n,,\r\n"),
     "semicolons.csv": SINGLE.replace(",R,", ";R;").replace("subject,relation,", "subject;relation;"),
     "tabs.tsv": CSV.replace(",R,", "\tR\t").replace("subject,relation,", "Subject Entity\trelation\t"),
     "lists.csv": CSV.replace('"Dutch; Papiamento, Creole"', "\"['Dutch', 'Papiamento, Creole']\""),
@@ -92,7 +93,9 @@ TREE = {
 WITH_ID = FORM.replace("Ada King", "m.01")
 FORMS = {
     "ours": [{"logical_form": WITH_ID, "names": {"m.01": "Ada King"}}],
-    "grailqa": json.dumps([{"s_expression": WITH_ID, "graph_query": {"nodes": [{"id": "m.01", "friendly_name": "Ada King"}]}}]),
+    "grailqa": json.dumps(
+        [{"s_expression": WITH_ID, "graph_query": {"nodes": [{"id": "m.01", "friendly_name": "Ada King"}]}}]
+    ),
     "webqsp": json.dumps([{"ID": 1, "sexpr": WITH_ID, "gold_entity_map": {"m.01": "Ada King"}}]),
     "pq": [{"answers": ["W"], "inGraph": PATH}],
     "wq": [{"answer_ids": ["/m/02", "/m/03"], "inGraph": TREE}],
@@ -119,7 +122,13 @@ def test_unusable_forms_are_reported_and_malformed_ones_refused():
 
 @pytest.mark.parametrize(
     ("name", "usable", "skipped"),
-    [("grailqa/test.json", 982, 0), ("grailqa/native_sample.json", 32, 0), ("webqsp/train.json", 2991, 107), ("pq/test.json", 1000, 0), ("pq/PQL-3H.txt", 1031, 0)],
+    [
+        ("grailqa/test.json", 982, 0),
+        ("grailqa/native_sample.json", 32, 0),
+        ("webqsp/train.json", 2991, 107),
+        ("pq/test.json", 1000, 0),
+        ("pq/PQL-3H.txt", 1031, 0),
+    ],
 )
 def test_public_question_sets(data, name, usable, skipped):
     rows = read_questions(data / "kbqg" / name)
@@ -145,7 +154,8 @@ def test_relation_names_ignore_case_and_get_suggestions():
 
 
 @pytest.mark.parametrize(
-    ("table", "message"), [('question = "Who?"', "lacks {subject}"), ('question = "{subject}?"\ncolour = 1', "colour"), ("=", "line 3")]
+    ("table", "message"),
+    [('question = "Who?"', "lacks {subject}"), ('question = "{subject}?"\ncolour = 1', "colour"), ("=", "line 3")],
 )
 def test_bad_catalogues(table, message):
     with pytest.raises(InputError, match=f"own.toml.*{message}"):

@@ -10,7 +10,10 @@ from kbprompt.metrics import problems
 
 # The decompositions in Tables 13 to 15 of Liang et al. 2023. Each form is its last step, written out.
 PAPER = [
-    ["(JOIN location.country.languages_spoken romansh language)", "(JOIN (R location.country.official_language) Subgraph1)"],
+    [
+        "(JOIN location.country.languages_spoken romansh language)",
+        "(JOIN (R location.country.official_language) Subgraph1)",
+    ],
     [
         "(JOIN people.cause_of_death.parent_cause_of_death drug)",
         "(JOIN film.performance.character julia biggs)",
@@ -33,7 +36,11 @@ PAPER = [
         "(AND Subgraph1 Subgraph3)",
         "(AND digicams.digital_camera Subgraph4)",
     ],
-    ["(JOIN music.genre.albums confessions tour)", "(JOIN (R music.genre.parent_genre) Subgraph1)", "(AND music.genre Subgraph2)"],
+    [
+        "(JOIN music.genre.albums confessions tour)",
+        "(JOIN (R music.genre.parent_genre) Subgraph1)",
+        "(AND music.genre Subgraph2)",
+    ],
     ["(JOIN (R people.person.parents) sviatoslav ii of kiev)", "(JOIN (R people.person.gender) Subgraph1)"],
     [
         "(JOIN (R people.person.children) p j kennedy)",
@@ -76,7 +83,9 @@ def test_any_name_survives(name):
     assert not problems(template_question(form), form)
 
 
-@pytest.mark.parametrize("name", ["Peck (US)", "Sonic R", "NIC.BI", "amazon.com", "(And Then) She Left", "Tom and Jerry"])
+@pytest.mark.parametrize(
+    "name", ["Peck (US)", "Sonic R", "NIC.BI", "amazon.com", "(And Then) She Left", "Tom and Jerry"]
+)
 def test_inline_names(name):
     assert parse(f"(JOIN a.b.c {name})").mentions == [forms.Named(name, inline=True)]
 
@@ -125,7 +134,10 @@ def test_unusable(text):
     [
         ("(AND film.film (JOIN film.film.director Ozu))", "Which film was directed by Ozu?"),
         ("(COUNT (AND geo.city (le geo.city.area 5)))", "How many cities have an area less than or equal to 5?"),
-        ("(AND film.film (JOIN film.film.genre (JOIN (R film.film.genre) Ran)))", "Which film has the same genre as Ran?"),
+        (
+            "(AND film.film (JOIN film.film.genre (JOIN (R film.film.genre) Ran)))",
+            "Which film has the same genre as Ran?",
+        ),
         ("(ARGMIN edu.school edu.school.founded)", "Which school was founded first?"),
         ("(JOIN (R geo.place.contained_by) Lima)", "What is Lima contained by?"),
         ("(JOIN (R people.marriage.spouse) (JOIN (R people.person.spouse_s) Ada))", "What is the spouse of Ada?"),
@@ -142,9 +154,11 @@ CLASSES = st.sampled_from([forms.Class("a.town"), forms.Class("a.book_series")])
 SETS = st.recursive(
     st.builds(forms.Join, PATHS, st.sampled_from([forms.Named("m.01"), forms.Named("m.02")]))
     | st.builds(forms.Compare, st.sampled_from(["lt", "le", "gt", "ge"]), PATHS, st.just(forms.Value("7", "7"))),
-    lambda inner: st.builds(forms.Join, PATHS, inner)
-    | st.builds(forms.And, CLASSES | inner, inner)
-    | st.builds(forms.Extreme, st.sampled_from(["ARGMAX", "ARGMIN"]), CLASSES | inner, PATHS),
+    lambda inner: (
+        st.builds(forms.Join, PATHS, inner)
+        | st.builds(forms.And, CLASSES | inner, inner)
+        | st.builds(forms.Extreme, st.sampled_from(["ARGMAX", "ARGMIN"]), CLASSES | inner, PATHS)
+    ),
     max_leaves=4,
 )
 
@@ -156,7 +170,11 @@ def test_any_form_reads_back_and_its_drafts_are_faithful(root):
     assert [(draft, found) for draft in drafts(form) if (found := problems(draft, form))] == []
 
 
-@given(st.lists(st.sampled_from(["(", ")", " ", "JOIN ", "AND ", "R ", "TC ", "lt ", "a.b ", "[", "]", '"', "7", "_", "."])))
+@given(
+    st.lists(
+        st.sampled_from(["(", ")", " ", "JOIN ", "AND ", "R ", "TC ", "lt ", "a.b ", "[", "]", '"', "7", "_", "."])
+    )
+)
 def test_any_text_parses_or_is_refused(pieces):
     try:
         form = parse("(JOIN " + "".join(pieces) + ")")

@@ -35,7 +35,9 @@ def real(data, name, **headers):
 
 def test_real_replies_are_read_and_cached(data):
     with wikidata(real(data, "wbsearchentities-abc.json"), real(data, "wbsearchentities-empty.json")) as (client, seen):
-        assert client.search("abc")[0] == Hit("Q169889", "American Broadcasting Company", "American broadcast television network", "ABC")
+        assert client.search("abc")[0] == Hit(
+            "Q169889", "American Broadcasting Company", "American broadcast television network", "ABC"
+        )
         assert client.search("nothing") == client.search("nothing") == []
         assert Linker([], own={}, elsewhere={}, search=client).link("abc").id == "Q169889"
     [(query, agent, _), _] = seen
@@ -81,14 +83,23 @@ class Hits(list):
     ],
 )
 def test_ranking_beats_the_first_hit(hits, id):
-    linker = Linker([("Yarden", Entity("Yarden", "Q7"))], own={}, elsewhere={}, object_types=["river"], search=Hits(hits))
+    linker = Linker(
+        [("Yarden", Entity("Yarden", "Q7"))], own={}, elsewhere={}, object_types=["river"], search=Hits(hits)
+    )
     assert linker.link("Jordan").id == id
 
 
 def test_own_links_go_first_and_few_choices_are_matched():
     prizes = [Entity("Nobel Prize in Physics", "Q1"), Entity("Nobel Peace Prize", "Q2")]
-    linker = Linker([(each.label, each) for each in prizes], own={"nobel peace prize": "mine"}, elsewhere={}, closed=True)
-    assert [linker.link(label).id for label in ("physics", "The Nobel Peace Prize", "Nobel", "Oscar")] == ["Q1", "mine", "", ""]
+    linker = Linker(
+        [(each.label, each) for each in prizes], own={"nobel peace prize": "mine"}, elsewhere={}, closed=True
+    )
+    assert [linker.link(label).id for label in ("physics", "The Nobel Peace Prize", "Nobel", "Oscar")] == [
+        "Q1",
+        "mine",
+        "",
+        "",
+    ]
 
 
 def test_linking_through_the_command_line(cli, serve):
@@ -97,7 +108,13 @@ def test_linking_through_the_command_line(cli, serve):
     cli(f"optimize lmkbc --catalogue own.toml --links {write('ids.csv', 'label,id' + chr(10) + 'bergen,B7')} {options}")
     searched = []
     with serving(lambda handler, _: searched.append(handler.path) or FOUND) as url:
-        command = f"predict compiled/lmkbc.json {write('in.csv', 'subject' + chr(10) + 'Norway')} --out p.jsonl {options}"
+        command = (
+            f"predict compiled/lmkbc.json {write('in.csv', 'subject' + chr(10) + 'Norway')} --out p.jsonl {options}"
+        )
         assert "33.3% unlinked" in cli(f"{command} --wikidata {CONTACT} --wikidata-api {url}").out
-    assert {fact["label"]: fact["id"] for fact in read("p.jsonl")[0]["Facts"]} == {"Oslo": "Q1", "Bergen": "B7", "Nowhere": None}
+    assert {fact["label"]: fact["id"] for fact in read("p.jsonl")[0]["Facts"]} == {
+        "Oslo": "Q1",
+        "Bergen": "B7",
+        "Nowhere": None,
+    }
     assert len(searched) == 2

@@ -38,7 +38,9 @@ def test_faults_and_three_kills_give_the_clean_output(cli, serve):
     forms(1500)
     cli(f"{PREDICT} clean.jsonl {serve().options}")
     server = serve(FakeModel(faults=0.2, delay=0.03))
-    write("presets.toml", '[small]\nmodel = "hosted_vllm/fake"\nprompts_per_request = 4\nconcurrency = 2\nattempts = 12')
+    write(
+        "presets.toml", '[small]\nmodel = "hosted_vllm/fake"\nprompts_per_request = 4\nconcurrency = 2\nattempts = 12'
+    )
     command = f"{PREDICT} out.jsonl --lm small --api-base {server.url}"
     for done, how in ((200, signal.SIGKILL), (600, signal.SIGKILL), (900, signal.SIGINT), (1200, signal.SIGKILL)):
         interrupt(command, lambda done=done: len(server.answered) >= done, how)
@@ -64,7 +66,9 @@ def test_a_full_disk_loses_nothing(cli):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
-    full = subprocess.run([KBPROMPT, *f"{PREDICT} out.jsonl".split()], preexec_fn=small_disk, capture_output=True, text=True)
+    full = subprocess.run(
+        [KBPROMPT, *f"{PREDICT} out.jsonl".split()], preexec_fn=small_disk, capture_output=True, text=True
+    )
     assert full.returncode == 1 and "cannot write out.jsonl" in full.stderr and "Traceback" not in full.stderr
     cli(f"{PREDICT} out.jsonl")
     assert Path("out.jsonl").read_bytes() == Path("clean.jsonl").read_bytes()
@@ -110,7 +114,9 @@ def test_bad_input_is_found_before_any_call(cli, serve, ensemble):
     assert "forms.txt, row 4: malformed form" in cli(f"{PREDICT} out.jsonl {server.options}", 2).err
     ensemble.save("facts.json")
     write("in.csv", "subject,relation\nChile,CountryBordersCountry\nPeru,CountryBorders")
-    assert "in.csv, row 3: unknown relation" in cli(f"predict facts.json in.csv --out out.jsonl {server.options}", 2).err
+    assert (
+        "in.csv, row 3: unknown relation" in cli(f"predict facts.json in.csv --out out.jsonl {server.options}", 2).err
+    )
     assert not server.requests and not Path("out.jsonl").exists()
 
 
@@ -140,9 +146,13 @@ def test_ray_with_two_servers_of_which_one_dies(cli, serve, monkeypatch):
     forms(400)
     cli(f"{PREDICT} clean.jsonl {serve().options}")
     dying = serve(FakeModel(before=lambda _: None if len(dying.requests) > 2 else False))
-    cluster = ray.init(num_cpus=2, include_dashboard=False, _node_ip_address="127.0.0.1", object_store_memory=100 * 2**20)
+    cluster = ray.init(
+        num_cpus=2, include_dashboard=False, _node_ip_address="127.0.0.1", object_store_memory=100 * 2**20
+    )
     try:
-        command = f"{PREDICT} out.jsonl {serve().options} --api-base {dying.url} --ray {cluster.address_info['address']}"
+        command = (
+            f"{PREDICT} out.jsonl {serve().options} --api-base {dying.url} --ray {cluster.address_info['address']}"
+        )
         done = subprocess.run([KBPROMPT, *command.split()], capture_output=True, text=True, timeout=200)
     finally:
         ray.shutdown()

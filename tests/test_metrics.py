@@ -16,7 +16,10 @@ def test_question_scores_agree_with_coco_caption():
     gold = starter_questions()
     written = [template_question(parse(row.logical_form, row.names)) for row in gold]
     written[0] = "Broken\nline"
-    sides = [{at: [" ".join(tokens(text))] for at, text in enumerate(texts)} for texts in ([r.question for r in gold], written)]
+    sides = [
+        {at: [" ".join(tokens(text))] for at, text in enumerate(texts)}
+        for texts in ([r.question for r in gold], written)
+    ]
     scores = score_questions(written, gold)
     assert scores.bleu4 == pytest.approx(100 * Bleu(4).compute_score(*sides, verbose=0)[0][3])
     assert scores.rouge_l == pytest.approx(100 * Rouge().compute_score(*sides)[0])
@@ -58,7 +61,9 @@ def test_namesakes_and_repeats():
 def test_evaluate_modules_load_offline(monkeypatch):
     monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: pytest.fail("the network was used"))
     text = ["which river is the longest ?"]
-    assert load_metric("kbqg").compute(predictions=text, references=text, with_meteor=False)["bleu4"] == pytest.approx(100)
+    assert load_metric("kbqg").compute(predictions=text, references=text, with_meteor=False)["bleu4"] == pytest.approx(
+        100
+    )
     assert load_metric("lmkbc").compute(predictions=[["Q1"], []], references=[["Q1", "Q2"], []])["recall"] == 0.75
 
 

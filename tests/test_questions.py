@@ -158,7 +158,11 @@ def test_predict_evaluate_and_export(cli, format):
     scores = json.loads(cli("evaluate p.jsonl forms.jsonl --json --no-meteor").out)
     assert (scores["rows"], scores["faithful"]) == (16, 1) and 20 < scores["bleu4"] < 100
     cli(f"export p.jsonl --format {format} --out rows.json")
-    wanted = [(row["logical_form"], text) for row in read("p.jsonl") for text in (row["question"], *row.get("alternatives", ()))]
+    wanted = [
+        (row["logical_form"], text)
+        for row in read("p.jsonl")
+        for text in (row["question"], *row.get("alternatives", ()))
+    ]
     assert [(row.logical_form, row.question) for row in read_questions("rows.json")] == wanted
 
 
@@ -172,7 +176,13 @@ def test_meteor_says_when_it_is_skipped(cli, monkeypatch):
 def test_compare(cli, serve):
     command = f"compare kqg_cot --methods default,standard --k 2,4 --seeds 0,1 --limit 8 --no-meteor {serve().options}"
     results = json.loads(cli(f"{command} --json --plot k.png").out)["results"]
-    assert [(row["method"], row["k"]) for row in results] == [("template", None), ("default", 2), ("default", 4), ("standard", 2), ("standard", 4)]
+    assert [(row["method"], row["k"]) for row in results] == [
+        ("template", None),
+        ("default", 2),
+        ("default", 4),
+        ("standard", 2),
+        ("standard", 4),
+    ]
     assert results[3]["gain"][2] < 0 < results[3]["tokens"] < results[4]["tokens"]
     assert Path("k.png").read_bytes().startswith(b"\x89PNG")
     assert "| cached" in cli(command).out

@@ -34,8 +34,19 @@ def free_port():
 @pytest.fixture(scope="module")
 def real_server(tmp_path_factory):
     port, log = free_port(), tmp_path_factory.mktemp("serve") / "log"
-    command = [Path(sys.executable).with_name("transformers"), "serve", SMALL_MODEL, "--host", "127.0.0.1", "--port", str(port)]
-    with log.open("w") as output, subprocess.Popen([*command, "--dtype", "float32"], stdout=output, stderr=output) as server:
+    command = [
+        Path(sys.executable).with_name("transformers"),
+        "serve",
+        SMALL_MODEL,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
+    with (
+        log.open("w") as output,
+        subprocess.Popen([*command, "--dtype", "float32"], stdout=output, stderr=output) as server,
+    ):
         try:
             for _ in range(240):
                 assert server.poll() is None, log.read_text()
@@ -75,7 +86,9 @@ def test_presets_pick_the_api_and_users_can_add_their_own(serve, monkeypatch):
 
 def test_prompts_travel_in_lists_unless_the_server_refuses_them(serve):
     plain = serve()
-    single = serve(FakeModel(before=lambda body: isinstance(body["prompt"], list) and refusal(400, "prompt must be a string")))
+    single = serve(
+        FakeModel(before=lambda body: isinstance(body["prompt"], list) and refusal(400, "prompt must be a string"))
+    )
     wanted = written(connect("hosted_vllm/x", api_base=plain.url))
     assert written(connect("hosted_vllm/x", api_base=single.url)) == wanted
     assert len(plain.requests) <= 5 and len(single.requests) <= 43 and "Kurosawa" in wanted[0]
@@ -90,7 +103,13 @@ def test_faults_are_retried(serve):
 @pytest.mark.parametrize("name", ["hosted_vllm/x", "openai/x"])
 def test_retry_after_is_obeyed(serve, name):
     times = []
-    server = serve(FakeModel(before=lambda _: times.append(time.monotonic()) or (len(times) == 1 and refusal(429, "wait", **{"Retry-After": "1"}))))
+    server = serve(
+        FakeModel(
+            before=lambda _: (
+                times.append(time.monotonic()) or (len(times) == 1 and refusal(429, "wait", **{"Retry-After": "1"}))
+            )
+        )
+    )
     written(connect(name, api_base=server.url), ROWS[:1])
     assert times[1] - times[0] >= 1
 
@@ -130,7 +149,10 @@ def test_the_cache_tells_servers_and_models_apart(serve):
 
 def test_refused_parameters_are_left_out(serve, ensemble):
     def strict(body):
-        return next((refusal(400, f"Unsupported parameter: '{name}'") for name in ("temperature", "logprobs") if name in body), False)
+        return next(
+            (refusal(400, f"Unsupported parameter: '{name}'") for name in ("temperature", "logprobs") if name in body),
+            False,
+        )
 
     with dspy.context(lm=connect("openai/x", api_base=serve(FakeModel(before=strict)).url)):
         assert "Peru" in ensemble(subject="Chile", relation="CountryBordersCountry").objects
@@ -165,12 +187,17 @@ def test_replicas_share_the_work_and_survive_one_failing(serve):
     one = serve(FakeModel(before=lambda _: None if len(one.requests) > 3 else False))
     other = serve()
     write("presets.toml", '[pair]\nmodel = "hosted_vllm/x"\nprompts_per_request = 2')
-    assert written(connect("pair", api_base=[one.url, other.url]), ROWS) == written(connect("pair", api_base=serve().url), ROWS)
+    assert written(connect("pair", api_base=[one.url, other.url]), ROWS) == written(
+        connect("pair", api_base=serve().url), ROWS
+    )
     assert one.answered and other.answered
 
 
 def test_serve(cli, monkeypatch):
     monkeypatch.setenv("PATH", "")
     command = cli("serve llama2-70b --dry-run -- --max-num-seqs 8").out
-    assert all(part in command for part in ("--tensor-parallel-size 2", "--enable-prefix-caching", "--host 127.0.0.1", "seqs 8"))
+    assert all(
+        part in command
+        for part in ("--tensor-parallel-size 2", "--enable-prefix-caching", "--host 127.0.0.1", "seqs 8")
+    )
     assert "vLLM is not" in (err := cli("serve llama2-70b", 1).err) and "found 0" in err

@@ -33,20 +33,24 @@ def test_whole_replies(reply, labels):
     assert read_list(reply) == Listed(labels)
 
 
-@pytest.mark.parametrize("reply", ["Unknown", '["Not available"]', "I'm sorry, but I cannot help with that.", "I don't know.", ""])
+@pytest.mark.parametrize(
+    "reply", ["Unknown", '["Not available"]', "I'm sorry, but I cannot help with that.", "I don't know.", ""]
+)
 def test_not_knowing_is_no_vote_for_empty(reply):
     assert read_list(reply) == Listed([], "abstained")
 
 
 @pytest.mark.parametrize(
-    ("reply", "labels"), [('["Peru", "Boli', ["Peru"]), ('["Peru", ', ["Peru"]), ("Peru, Boli", ["Peru"]), ("[", []), ("<think>Peru", [])]
+    ("reply", "labels"),
+    [('["Peru", "Boli', ["Peru"]), ('["Peru", ', ["Peru"]), ("Peru, Boli", ["Peru"]), ("[", []), ("<think>Peru", [])],
 )
 def test_cut_off_lists_keep_only_whole_items(reply, labels):
     assert read_list(reply, cut_off=True) == Listed(labels, "cut off")
 
 
 @pytest.mark.parametrize(
-    ("reply", "number"), [("[12]", "12"), ('["12,500 seats"]', "12500"), ("ANSWER: 1.5 million", "1500000"), ("three", "3"), ("[0]", "0")]
+    ("reply", "number"),
+    [("[12]", "12"), ('["12,500 seats"]', "12500"), ("ANSWER: 1.5 million", "1500000"), ("three", "3"), ("[0]", "0")],
 )
 def test_numbers(reply, number):
     assert read_list(reply, numbers=True).labels == [number]

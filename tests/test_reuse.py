@@ -61,7 +61,11 @@ def test_set_lm_wins_and_is_never_saved(lm, writer, ensemble):
 def test_sync_async_and_bulk_agree(lm, writer, ensemble):
     for program, row in ((writer, starter_questions()[70]), (ensemble, starter_facts()[40])):
         wanted = program(**row.inputs())
-        assert asyncio.run(program.acall(**row.inputs())).toDict() == next(program.stream([row])).toDict() == wanted.toDict()
+        assert (
+            asyncio.run(program.acall(**row.inputs())).toDict()
+            == next(program.stream([row])).toDict()
+            == wanted.toDict()
+        )
 
 
 def test_dspy_evaluate(lm, writer, ensemble):
@@ -89,7 +93,9 @@ def test_our_optimizers_find_nested_programs(lm):
 
 
 def test_a_stock_dspy_lm_serves(serve, ensemble):
-    stock = dspy.LM("openai/fake", api_base=serve().url, api_key="none", engine="litellm", model_type="chat", cache=False)
+    stock = dspy.LM(
+        "openai/fake", api_base=serve().url, api_key="none", engine="litellm", model_type="chat", cache=False
+    )
     with dspy.context(lm=stock):
         assert "Peru" in ensemble(subject="Chile", relation=BORDERS).objects
 
@@ -97,14 +103,18 @@ def test_a_stock_dspy_lm_serves(serve, ensemble):
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
 @given(st.text(min_size=1), st.text(), st.lists(st.text(), max_size=2))
 def test_any_text_survives_save_and_load(name, question, steps):
-    program, demo = KQGCoT(), Demonstration(logical_form="(JOIN a.b.c m.01)", names={"m.01": name}, question=question, steps=steps)
+    program, demo = (
+        KQGCoT(),
+        Demonstration(logical_form="(JOIN a.b.c m.01)", names={"m.01": name}, question=question, steps=steps),
+    )
     program.learned.state = QuestionState(demonstrations=[demo])
     program.save("any.json")
     assert load("any.json").learned.state == program.learned.state
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"format": 99}, "upgrade kbprompt"), ({"policies": 3}, "damaged: policies"), ({"program": "x"}, "'x'")]
+    ("change", "message"),
+    [({"format": 99}, "upgrade kbprompt"), ({"policies": 3}, "damaged: policies"), ({"program": "x"}, "'x'")],
 )
 def test_programs_that_cannot_be_read(ensemble, change, message):
     state = ensemble.dump_state()
@@ -129,8 +139,12 @@ def test_a_failed_save_keeps_the_old_file(writer, monkeypatch):
 
 
 def modules_after(code):
-    script = f"import sys\ntry:\n    {code}\nfinally:\n    print(*sys.modules)"
-    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False).stdout.split()
+    script = f"import sys\ntry:\n    {code}\nfinally:\n    print('\\nloaded', *sys.modules)"
+    return (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+        .stdout.rpartition("\nloaded")[2]
+        .split()
+    )
 
 
 def test_heavy_imports_wait_until_they_are_needed(serve, writer):
@@ -138,9 +152,9 @@ def test_heavy_imports_wait_until_they_are_needed(serve, writer):
         loaded = modules_after(f"from kbprompt.cli import main; main({arguments})")
         assert "typer" in loaded and not {"torch", "litellm", "dspy"} & set(loaded)
     writer.save("writer.json")
-    call = f"import kbprompt.lm as lm, kbprompt.programs as p; w = p.load('writer.json'); w.set_lm(lm.connect('hosted_vllm/x', api_base='{serve().url}')); print(w('(JOIN a.b.c Oslo)').status)"
+    call = f"import kbprompt.lm as lm, kbprompt.programs as p; w = p.load('writer.json'); w.set_lm(lm.connect('hosted_vllm/x', api_base='{serve().url}')); sys.modules[w('(JOIN a.b.c Oslo)').status] = lm"
     first, cached = modules_after(call), modules_after(call)
-    assert first[0] == cached[0] == "model" and "torch" not in first and "litellm" not in cached
+    assert "model" in first and "model" in cached and "torch" not in first and "litellm" not in cached
 
 
 def test_copies_share_one_engine(serve):

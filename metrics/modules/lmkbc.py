@@ -17,7 +17,9 @@ class Lmkbc(evaluate.Metric):
         def rows(answers: list[list[str]]) -> list[dspy.Example]:
             named = zip(answers, relations or [""] * len(answers), strict=True)
             return [
-                dspy.Example(subject=str(at), relation=relation, objects=list(filter(None, objects)), object_ids=objects)
+                dspy.Example(
+                    subject=str(at), relation=relation, objects=list(filter(None, objects)), object_ids=objects
+                )
                 for at, (objects, relation) in enumerate(named)
             ]
 

@@ -1,0 +1,48 @@
+"""The embedded model on the first 300 rows of each test file."""
+
+import sys
+from collections import Counter
+
+import dspy
+
+from kbprompt.cli.console import shares, table
+from kbprompt.data import read_questions
+from kbprompt.kb.drafts import template_question
+from kbprompt.kb.parsing import parse
+from kbprompt.lm import connect
+from kbprompt.metrics import score_questions
+from kbprompt.metrics.overlap import bleu4, bleu_counts, bleu_gain
+from kbprompt.optimizers import StructureClusteredFewShot
+from kbprompt.programs import KQGCoT
+
+from .common import data
+
+SETS = {
+    "GrailQA, 12 labels": ("grailqa/pool", "grailqa/test", 12),
+    "GrailQA, labelled pool": ("grailqa/pool", "grailqa/test", None),
+    "PQ, 12 labels": ("pq/dev", "pq/test", 12),
+    "WQ, labelled pool": ("wq/dev", "wq/test", None),
+}
+
+dspy.configure(lm=connect())
+lines = []
+for name, (pool_file, test_file, labels) in SETS.items():
+    test = read_questions(data(f"kbqg/{test_file}.json"))[:300]
+    forms, gold = [parse(row.logical_form, row.names) for row in test], [row.question for row in test]
+    tested = {form.text for form in forms}
+    pool = [
+        row
+        for row in read_questions(data(f"kbqg/{pool_file}.json"))
+        if parse(row.logical_form, row.names).text not in tested
+    ]
+    program = StructureClusteredFewShot(labels=labels).compile(KQGCoT(), trainset=pool)
+    predictions = list(program.stream(test))
+    written, templates = [each.question for each in predictions], list(map(template_question, forms))
+    scores, gain = score_questions(written, test), bleu_gain(bleu_counts(written, gold), bleu_counts(templates, gold))
+    overlap = [f"{value:.1f}" for value in (bleu4(templates, gold), scores.bleu4, scores.meteor or 0, scores.rouge_l)]
+    statuses = shares(Counter(each.status for each in predictions))
+    lines.append([name, *overlap, "{:+.1f} [{:+.1f}, {:+.1f}]".format(*gain), f"{scores.names_kept:.0%}", statuses])
+    print(name, program.learned.state.recipe, program.learned.state.report.bleu4, file=sys.stderr)
+    for prediction, question in list(zip(predictions, gold, strict=True))[:50]:
+        print(f"  {prediction.question} [{prediction.status}] | {question}", file=sys.stderr)
+table(["set", "template", "BLEU-4", "METEOR", "ROUGE-L", "over template, 95%", "names kept", "written by"], lines)
