@@ -19,6 +19,12 @@ from .common import data, timed
 
 FORMS = read_questions(data("kbqg/webqsp/train.json"))
 FACTS = read_facts(data("lmkbc/2022/train.jsonl"))
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 FIRST_ANSWER = """
 import dspy
 from kbprompt.lm import connect
@@ -44,9 +50,8 @@ def write_inputs(size):
 
 def run(*arguments):
     """Seconds and peak megabytes of one process. A fresh interpreter starts it, so that ours does not count."""
-    launcher = "import resource as r, subprocess as s, sys, time; t = time.time(); s.run(sys.argv[1:], check=True, capture_output=True); print(time.time() - t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     seconds, kilobytes = subprocess.run(
-        [sys.executable, "-c", launcher, *arguments], check=True, capture_output=True
+        [sys.executable, "-c", LAUNCHER, *arguments], check=True, capture_output=True
     ).stdout.split()
     return f"{float(seconds):.2f} s, {int(kilobytes) // 1024} MB"
 

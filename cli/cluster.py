@@ -2,11 +2,12 @@
 
 import itertools
 import json
+import logging
 import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from dspy.utils.exceptions import LMError
@@ -37,7 +38,7 @@ def on_cluster(
     except ImportError:
         raise InputError('--ray needs the "ray" extra') from None
     try:
-        ray.init(address, log_to_driver=False, logging_level="ERROR")
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise RunError(f"cannot reach the Ray cluster at {address}: {error}") from None
     context = ray.data.DataContext.get_current()
@@ -50,7 +51,7 @@ def on_cluster(
             size = min(_ROWS_PER_TASK, len(window) // (2 * workers) + 1)
             tasks = [{"rows": pickle.dumps(window[at : at + size])} for at in range(0, len(window), size)]
             data = ray.data.from_items(tasks, override_num_blocks=len(tasks))
-            for done in data.map(_work, fn_kwargs={"plan": plan}).iter_rows():
+            for done in data.map(partial(_work, plan=plan)).iter_rows():
                 outcomes, used, error = pickle.loads(done["result"])
                 meter.add(used)
                 yield from outcomes

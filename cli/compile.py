@@ -61,13 +61,13 @@ def compile_program(
             current.stage("Trying the program")
             tried = unseen or rows[:_SHOWN] or (given or [])[:_SHOWN]
             predictions = current.all_of(compiled.stream(tried))
-    _show(compiled, tried, predictions, name if unseen else None)
+    _show(compiled, tried, predictions, bool(unseen))
     print(f"Saved {out}")
     if not demos:
         _offer_for_editing(compiled, out)
 
 
-def _show(compiled: "KQGCoT", rows: list["dspy.Example"], predictions: list, scored_model: str | None) -> None:
+def _show(compiled: "KQGCoT", rows: list["dspy.Example"], predictions: list, is_unseen: bool) -> None:
     from ..kb.drafts import template_question
     from ..kb.parsing import parse
     from ..metrics import score_questions
@@ -75,8 +75,9 @@ def _show(compiled: "KQGCoT", rows: list["dspy.Example"], predictions: list, sco
     forms, state = [parse(row.logical_form, row.names) for row in rows], compiled.learned.state
     for form, prediction in list(zip(forms, predictions, strict=True))[:: max(1, len(rows) // _SHOWN)]:
         print(f"{form.text}\n  {prediction.question}  [{prediction.status}]")
-    if scored_model:
-        print(f"\nOn {len(rows)} starter rows that it did not see (model-labelled), with {scored_model}:")
+    model = next(iter(state.models), "no model")
+    if is_unseen:
+        print(f"\nOn {len(rows)} starter rows that it did not see (model-labelled), with {model}:")
         written = {
             state.method: [each.question for each in predictions],
             "template": list(map(template_question, forms)),
@@ -85,7 +86,7 @@ def _show(compiled: "KQGCoT", rows: list["dspy.Example"], predictions: list, sco
         lines = [(name, f"{s.bleu4:.1f}", f"{s.rouge_l:.1f}", f"{s.faithful:.0%}") for name, s in scores.items()]
         table(["method", "BLEU-4", "ROUGE-L", "faithful"], lines)
     elif state.report.bleu4:
-        print(f"\nOn {state.report.held_out} held-out rows of the pool, with {state.models[0]}:")
+        print(f"\nOn {state.report.held_out} held-out rows of the pool, with {model}:")
         chosen = str(state.recipe)
         table(
             ["recipe", "BLEU-4", ""],

@@ -8,7 +8,7 @@ import dspy
 from ..data import read_catalogue, read_facts
 from ..data.facts import require_gold
 from ..data.relations import EDITIONS, Catalogue
-from ..lm import DEFAULT_MODEL
+from ..lm import default_model
 from ..programs import PromptEnsemble
 from .inputs import recorded
 from .session import Session
@@ -18,7 +18,7 @@ def student(current: Session, catalogue: str | None, answers: Sequence[Path] | N
     """An ensemble with its models and recorded answers bound."""
     ensemble = PromptEnsemble(read_catalogue(catalogue, encoding=encoding) if catalogue else None)
     ensemble.has_own_relations &= catalogue not in EDITIONS
-    lms = current.connect(current.options.lm or ([] if answers else [DEFAULT_MODEL]))
+    lms = current.connect(current.options.lm or ([] if answers else [default_model()]))
     return ensemble.bind(lms=lms, answers=recorded(answers or (), encoding))
 
 

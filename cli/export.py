@@ -34,7 +34,7 @@ def export(
     is_facts = holds_facts(predictions, encoding)
     formats = fact_exports.FORMATS if is_facts else question_exports.FORMATS
     chosen = format or (_BY_ENDING.get(out.suffix.lower()) if is_facts else "grailqa")
-    if chosen not in formats:
+    if chosen is None or chosen not in formats:
         raise InputError(
             f"{predictions} holds {'facts' if is_facts else 'questions'}; --format must be one of {', '.join(formats)}"
         )

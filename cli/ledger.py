@@ -62,7 +62,7 @@ class Ledger:
 
 @contextmanager
 def opened(path: Path, fingerprint: str, *, overwrite: bool) -> Iterator[Ledger]:
-    """The file's ledger, if it is new or was begun by a run with this fingerprint. A hidden file beside it says which."""
+    """The file's ledger, if it is new or was begun under this fingerprint, which a hidden file beside it keeps."""
     path.parent.mkdir(parents=True, exist_ok=True)
     note, lock = path.with_name(f".{path.name}.run"), FileLock(path.with_name(f".{path.name}.lock"))
     try:
@@ -74,7 +74,7 @@ def opened(path: Path, fingerprint: str, *, overwrite: bool) -> Iterator[Ledger]
                     draft.write_text(fingerprint)
             elif not note.exists() or note.read_text() != fingerprint:
                 raise InputError(
-                    f"{path} comes from another program, input, model or setting; choose another --out, or pass --overwrite"
+                    f"{path} comes from another program, input or setting; choose another --out, or pass --overwrite"
                 )
             yield Ledger(path)
     except Timeout:

@@ -115,9 +115,8 @@ def _show(state: "EnsembleState", members: str, is_demo: bool) -> None:
         print("No score: there were no known facts to tune on.")
         return
     rows = f"{report.rows} {'model-labelled starter rows' if is_demo else 'rows'}"
-    print(
-        f"\nF1 by {report.match}, cross-validated on {rows}, with {'no model' if report.method == 'prior' else members}:"
-    )
+    members = "no model" if report.method == "prior" else members
+    print(f"\nF1 by {report.match}, cross-validated on {rows}, with {members}:")
     lines = []
     for policy in state.policies:
         if scores := report.relations.get(policy.relation.name):

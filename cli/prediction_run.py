@@ -83,10 +83,9 @@ class _Summary:
         if self.statuses:
             print(f"Written by: {shares(self.statuses)}")
         elif counts["rows"]:
-            unlinked, asked = 1 - counts["linked"] / (counts["facts"] or 1), counts["asked"] / counts["rows"]
-            print(
-                f"{counts['facts']:,} facts, {unlinked if counts['facts'] else 0:.1%} unlinked; {asked:.2f} members asked a row"
-            )
+            facts, asked = counts["facts"], counts["asked"] / counts["rows"]
+            unlinked = (facts - counts["linked"]) / (facts or 1)
+            print(f"{facts:,} facts, {unlinked:.1%} unlinked; {asked:.2f} members asked a row")
         for failure in self.failures:
             say(f"Row {failure.row} failed: {failure.cause}")
         if self.failures or counts["missing"]:

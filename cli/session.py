@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, ProgressColumn, Task, TextColumn,
 from rich.text import Text
 
 from ..errors import InputError
-from ..lm import DEFAULT_MODEL, Meter, Used, connect
+from ..lm import Meter, Used, connect, default_model
 from ..lm.presets import presets
 from ..programs.calls import answered
 from ..programs.drivers import listening
@@ -46,7 +46,7 @@ class Session:
     def one_model(self) -> str:
         if len(self.options.lm or ()) > 1:
             raise InputError("this command uses one model, but --lm was given more than once")
-        return (self.options.lm or [DEFAULT_MODEL])[0]
+        return (self.options.lm or [default_model()])[0]
 
     @staticmethod
     def all_of(outcomes: Iterable[dspy.Prediction | LMError]) -> list[dspy.Prediction]:

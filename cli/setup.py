@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..lm import DEFAULT_MODEL
+from ..lm import default_model
 from ..programs import KQGCoT, PromptEnsemble
 from .console import say
 from .inputs import recorded, wikidata_search
@@ -44,7 +44,7 @@ class Setup:
             return self.models.lm
         if state.self_hosted and not self.models.api_base and (name := state.self_hosted[0]) in state.models:
             raise InputError(f"the program was tuned on {name} at an address of your own; pass --api-base, or --lm")
-        return state.models or [DEFAULT_MODEL]
+        return state.models or [default_model()]
 
     def bind(self, program: KQGCoT | PromptEnsemble, current: Session) -> None:
         lms, tuned_on = current.connect(self.model_names(program)), program.learned.state.models

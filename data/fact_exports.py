@@ -89,7 +89,8 @@ def _quickstatements(statements: Sequence[_Statement], left_out: Counter[str]) -
         elif not all(map(_ITEM.fullmatch, items)):
             left_out["an id is not Wikidata's"] += 1
         elif relation.is_number:
-            yield f"{row.subject_id}\t{relation.wikidata_property}\t{fact['label']}{relation.wikidata_unit.replace('Q', 'U')}\n"
+            quantity = fact["label"] + relation.wikidata_unit.replace("Q", "U")
+            yield f"{row.subject_id}\t{relation.wikidata_property}\t{quantity}\n"
         else:
             subject, object = reversed(items) if relation.inverse else items
             yield f"{subject}\t{relation.wikidata_property}\t{object}\n"

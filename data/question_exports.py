@@ -34,7 +34,7 @@ def _grailqa(id: str, question: str, form: Form) -> dict[str, Any]:
     return {
         "qid": int(id) if id.isdecimal() and id[0] != "0" else id,
         "question": question,
-        "s_expression": write(form.root, lambda leaf: leaf.id),
+        "s_expression": form.source,
         "function": "count" if isinstance(form.root, Count) else next(iter(functions), "none"),
         "num_edge": form.hops,
         "graph_query": {
@@ -66,7 +66,7 @@ def _webqsp(id: str, question: str, form: Form) -> dict[str, Any]:
     return {
         "ID": id,
         "question": question,
-        "sexpr": write(form.root, lambda leaf: leaf.id),
+        "sexpr": form.source,
         "normed_sexpr": skeleton.replace("(", "( ").replace(")", " )").format(*spellings),
         "gold_entity_map": {each.id: form.name(each) for each in form.mentions if isinstance(each, Named)},
     }

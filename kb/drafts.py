@@ -70,7 +70,8 @@ def _questions(root: Node, wording: Wording) -> Iterator[str]:
     match found.clauses:
         case [Join((Edge(_, False) as edge,), Named() | Value() as target)] if wording.label(edge).kind == "noun":
             label = wording.label(edge).text
-            yield f"{wording.phrase(target)} is {indefinite(singular(label)) if is_plural(label) else 'the ' + label} of which {noun}"
+            one = indefinite(singular(label)) if is_plural(label) else f"the {label}"
+            yield f"{wording.phrase(target)} is {one} of which {noun}"
 
 
 def _from_one_clause(found: Described, noun: str, wording: Wording) -> Iterator[str]:
@@ -100,7 +101,8 @@ def _possessive(root: Node, wording: Wording) -> Iterator[str]:
         if wording.phrase(whole).count("the ") >= len(texts) + wording.phrase(root).count("the "):
             owned = f"{wording.phrase(root)}'s {texts[-1]}"
             # A plural needs no article: "the nationality of children of Ada's father".
-            yield f"what is the {' of '.join([texts[0], *(t if is_plural(t) else f'the {t}' for t in texts[1:-1]), owned])}"
+            middle = [text if is_plural(text) else f"the {text}" for text in texts[1:-1]]
+            yield f"what is the {' of '.join([texts[0], *middle, owned])}"
             yield f"what is the {' of '.join([*texts[:-1], owned])}"
 
 

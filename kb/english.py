@@ -5,15 +5,23 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-PREPOSITIONS = frozenset(["about", "after", "against", "as", "at", "before", "by", "for", "from", "in", "into", "of", "on", "to", "under", "with", "within"])
-FUNCTION_WORDS = PREPOSITIONS | frozenset(
-    ["a", "all", "also", "an", "and", "any", "are", "be", "been", "being", "both", "can", "could", "did", "do", "does", "find", "give", "had", "has", "have", "identify", "is", "it", "its", "list", "me", "name", "named", "names", "one", "please", "s", "tell", "that", "the", "their", "there", "these", "this", "those", "was", "were", "what", "whats", "which", "who", "whom", "whose", "you", "called", "kind", "type"]
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+PREPOSITIONS = word_set("about after against as at before by for from in into of on to under with within")
+FUNCTION_WORDS = PREPOSITIONS | word_set(
+    "a all also an and any are be been being both can could did do does find give had has have identify is it its "
+    "list me name named names one please s tell that the their there these this those was were what whats which "
+    "who whom whose you called kind type"
 )
-_IRREGULAR_PARTICIPLES = frozenset(
-    ["born", "bought", "built", "found", "given", "held", "known", "led", "lost", "made", "run", "seen", "shown", "sold", "spoken", "sung", "taken", "used", "won", "worn", "written"]
+_IRREGULAR_PARTICIPLES = word_set(
+    "born bought built found given held known led lost made run seen shown sold spoken sung taken used won worn written"
 )
-_VERBS = frozenset(
-    ["adjoins", "appears", "applies", "belongs", "borders", "causes", "contains", "covers", "emulates", "has", "have", "holds", "includes", "is", "occurs", "operates", "orbits", "owns", "produces", "requires", "runs", "serves", "supports", "treats", "uses", "was"]
+_VERBS = word_set(
+    "adjoins appears applies belongs borders causes contains covers emulates has have holds includes is occurs "
+    "operates orbits owns produces requires runs serves supports treats uses was"
 )
 _TIME = re.compile(
     r"\b(date|dates|year|day|from|to|start|end|began|ended|founded|opened|closed|released?|introduced|discovered|born|"
@@ -22,7 +30,10 @@ _TIME = re.compile(
 )
 _DEEDS = {"author": "written", "writer": "written", "builder": "built", "maker": "made", "sponsor": "sponsored"} | {
     doer: doer[:-2] + "ed"
-    for doer in ["composer", "creator", "designer", "developer", "director", "discoverer", "distributor", "editor", "founder", "illustrator", "inventor", "manufacturer", "operator", "owner", "painter", "performer", "producer", "publisher", "translator"]
+    for doer in word_set(
+        "composer creator designer developer director discoverer distributor editor founder illustrator inventor "
+        "manufacturer operator owner painter performer producer publisher translator"
+    )
 }
 _IRREGULAR_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
 _UNCHANGING = ("series", "species", "aircraft", "software", "content", "equipment", "news")
@@ -104,8 +115,7 @@ def singular(noun: str) -> str:
     if (
         head in irregular
         or head in _UNCHANGING
-        or (re.search("(ss|us|is|ics|ous|as)$|^.{1,3}$", head)
-        and head != "cameras")
+        or (re.search("(ss|us|is|ics|ous|as)$|^.{1,3}$", head) and head != "cameras")
     ):
         return before + irregular.get(head, head) + after
     head = re.sub("(?<=[^aeiouv])ies$", "y", head)

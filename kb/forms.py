@@ -146,6 +146,11 @@ class Form:
         return write(self.root, self._spell)
 
     @cached_property
+    def source(self) -> str:
+        """The form with its ids, in the usual spacing."""
+        return write(self.root, lambda leaf: leaf.id)
+
+    @cached_property
     def structure(self) -> str:
         """The form without its meaning, such as `(AND r (JOIN r e))`."""
         return write(self.root, lambda leaf: "r" if isinstance(leaf, Class | Edge) else "e")

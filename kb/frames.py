@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from .english import FUNCTION_WORDS, label_of, plural, singular, words_of
+from .english import FUNCTION_WORDS, label_of, plural, singular, word_set, words_of
 from .forms import ATTRIBUTE, Class, Compare, Edge, Extreme, Form, Join, Named
 
-_OPERATOR_WORDS = frozenset(
-    ["how", "many", "number", "amount", "count", "total", "quantity", "same", "most", "least", "more", "less", "than", "greater", "larger", "smaller", "equal", "or", "no", "not", "largest", "smallest", "biggest", "highest", "lowest", "maximum", "minimum"]
+_OPERATOR_WORDS = word_set(
+    "how many number amount count total quantity same most least more less than greater larger smaller equal or "
+    "no not largest smallest biggest highest lowest maximum minimum"
 )
 _Slot = tuple[str, int, int]
 """A mention or a schema item, its position in the form, and which of its spellings was used."""

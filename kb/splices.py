@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from .english import words_of
-from .forms import Class, Edge, Form, Join, Named, Node, write
+from .forms import Class, Edge, Form, Join, Named, Node, walk, write
 from .frames import Frame
 from .wording import Wording
 
@@ -21,12 +21,14 @@ _INNER = re.compile(
 class Splices:
     """Learns "what currency does _ use" for a path of relations, and "the country with the capital _" for a set."""
 
-    def __init__(self) -> None:
-        self._outer: dict[tuple[Edge, ...], Counter[str]] = defaultdict(Counter)
-        self._inner: dict[str, Counter[str]] = defaultdict(Counter)
+    def __init__(self, labelled: Iterable[tuple[Form, Frame]]) -> None:
+        """Each frame has its form's names taken out, and nothing else."""
+        self.outer: dict[tuple[Edge, ...], Counter[str]] = defaultdict(Counter)
+        self.inner: dict[str, Counter[str]] = defaultdict(Counter)
+        for form, frame in labelled:
+            self._learn(form, frame)
 
-    def learn(self, form: Form, frame: Frame) -> None:
-        """`frame` has the form's names taken out, and nothing else."""
+    def _learn(self, form: Form, frame: Frame) -> None:
         if not (cuts := list(_cuts(form))) or not frame.names_all:
             return
         path, inner = cuts[-1]
@@ -34,29 +36,29 @@ class Splices:
         text = " ".join(text.split())
         if isinstance(inner, Named):
             if not _INNER.fullmatch(text):
-                self._outer[path][text] += 1
+                self.outer[path][text] += 1
         elif (found := _INNER.fullmatch(text)) and re.search(r"\b(wh\w+|how)\b", found["before"]):
             # In "the country where the X is located", the phrase goes on after the name.
             if re.match(" ?(is|was|are|were) ", found["after"]):
                 return
-            self._outer[path][found["before"] + _GAP + found["after"]] += 1
+            self.outer[path][found["before"] + _GAP + found["after"]] += 1
             if found["after"].strip() in ("?", ""):
-                self._inner[_key(inner)][found["phrase"]] += 1
+                self.inner[_key(inner)][found["phrase"]] += 1
 
-    def wordings(self, form: Form) -> Iterator[tuple[str, float]]:
-        """Spliced questions for a form, each with its share of the evidence."""
-        for path, inner in _cuts(form):
-            outers = self._outer.get(path)
-            if not outers or isinstance(inner, Named):
-                continue
-            name, kind = form.name(form.mentions[0]), words_of(path[-1].id.rpartition(".")[0] or "thing")
-            phrases = Counter({Wording(form, "bare").phrase(inner, kind): 1})
-            phrases.update(
-                {text.replace(_GAP, name): n for text, n in self._inner.get(_key(inner), Counter()).most_common(4)}
-            )
-            for outer, seen in outers.most_common(_MOST):
-                for phrase, count in phrases.items():
-                    yield outer.replace(_GAP, phrase), seen / min(outers.total(), _MOST) * count / phrases.total()
+
+def spliced(form: Form, learned_with: Callable[[str], Splices]) -> Iterator[tuple[str, float]]:
+    """Spliced questions for a form, each with its share of the evidence. `learned_with` takes a relation's id."""
+    for path, inner in _cuts(form):
+        if isinstance(inner, Named) or not (outers := learned_with(path[0].id).outer.get(path)):
+            continue
+        name, kind = form.name(form.mentions[0]), words_of(path[-1].id.rpartition(".")[0] or "thing")
+        relations = [item.id for item in walk(inner) if isinstance(item, Edge)]
+        known = learned_with(relations[-1] if relations else "").inner.get(_key(inner), Counter())
+        phrases = Counter({Wording(form, "bare").phrase(inner, kind): 1})
+        phrases.update({text.replace(_GAP, name): count for text, count in known.most_common(4)})
+        for outer, seen in outers.most_common(_MOST):
+            for phrase, count in phrases.items():
+                yield outer.replace(_GAP, phrase), seen / min(outers.total(), _MOST) * count / phrases.total()
 
 
 def _cuts(form: Form) -> Iterator[tuple[tuple[Edge, ...], Node]]:

@@ -16,7 +16,7 @@ from .presets import Preset, presets
 from .rehearsal import Rehearsal
 from .remote import Remote
 
-__all__ = ["DEFAULT_MODEL", "Meter", "Used", "connect"]
+__all__ = ["DEFAULT_MODEL", "Meter", "Used", "connect", "default_model"]
 
 DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 
@@ -26,8 +26,13 @@ os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 
 
+def default_model() -> str:
+    """KBPROMPT_LM, or else the embedded model."""
+    return os.environ.get("KBPROMPT_LM") or DEFAULT_MODEL
+
+
 def connect(
-    name: str = DEFAULT_MODEL,
+    name: str | None = None,
     *,
     api_base: str | Sequence[str] | None = None,
     cache: bool = True,
@@ -38,14 +43,14 @@ def connect(
     """A `dspy.LM` for `local/<hub id or folder>`, a preset, or any litellm name.
 
     Args:
-        name: The model. Nothing is loaded or contacted until a reply is missing from the cache.
+        name: By default `default_model()`. Nothing is loaded or contacted until a reply is missing from the cache.
         api_base: The server's address, or those of several replicas.
         cache: Whether replies are kept on disk and reused.
         cache_dir: Where they are kept; by default in the user's cache folder.
         meter: Counts calls, tokens and dollars, and may set a limit. Several models can share one.
         dry_run: Only count. Replies that are not cached are stand-ins, and are never stored.
     """
-    meter = meter or Meter()
+    name, meter = name or default_model(), meter or Meter()
     addresses = [api_base] if isinstance(api_base, str) else list(api_base or ())
     if not name.startswith("local/"):
         backend = Remote(_preset(name, addresses), meter)

@@ -18,9 +18,10 @@ class LoadedModel:
 
     def __init__(self, source: str) -> None:
         on_gpu = torch.cuda.is_available()
+        dtype = "auto" if on_gpu else torch.float32
         try:
-            self._tokenizer: Any = AutoTokenizer.from_pretrained(source)
-            model: Any = AutoModelForCausalLM.from_pretrained(source, dtype="auto" if on_gpu else torch.float32)
+            self._tokenizer: Any = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            model: Any = AutoModelForCausalLM.from_pretrained(source, dtype=dtype, trust_remote_code=False)
         except (OSError, ValueError) as error:
             raise LMConfigurationError(f"cannot load the model {source!r}: {str(error).splitlines()[0]}") from None
         model = model.to("cuda" if on_gpu else "cpu").eval()

@@ -21,8 +21,8 @@ _MORE = "more|greater|larger|bigger|higher|longer|taller|heavier|faster|wider|de
 _LESS = "less|fewer|smaller|lower|shorter|lighter|slower|narrower|earlier"
 # Longer wordings come first, since "no more than" holds "more than".
 _COMPARISONS = {
-    "ge": rf"(?:no|not) (?:{_LESS}|before|under|below)|at least|(?:{_MORE})(?: \w+){{0,3}} or equal|or (?:{_MORE}|above|over|after)"
-    r"|minimum of|since",
+    "ge": rf"(?:no|not) (?:{_LESS}|before|under|below)|at least|(?:{_MORE})(?: \w+){{0,3}} or equal"
+    rf"|or (?:{_MORE}|above|over|after)|minimum of|since",
     "le": rf"(?:no|not) (?:{_MORE}|after|over|above|exceed\w*)|at most|(?:{_LESS})(?: \w+){{0,3}} or equal"
     rf"|or (?:{_LESS}|below|under|before)|maximum of|up to",
     "gt": rf"(?:{_MORE})(?: \w+){{0,4}}? than|over|above|after|exceed\w*",

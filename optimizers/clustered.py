@@ -17,7 +17,8 @@ from ..programs.base import self_hosted
 from ..programs.calls import Options, Plan, answered, ask
 from ..programs.drivers import announce, run_all
 from ..programs.kqg import KQGCoT
-from ..programs.recipe import CompileReport, Demonstration, Labelled, QuestionState, Recipe
+from ..programs.phrasebook import Labelled
+from ..programs.recipe import CompileReport, Demonstration, QuestionState, Recipe
 from .demonstrations import demonstration, taught
 from .methods import METHODS, method_name, order
 from .nesting import Student, compiled_copy
@@ -124,10 +125,9 @@ def _labelled(
     turns: dict[tuple, itertools.count] = {}
     turn = {at: next(turns.setdefault(tuple(forms[at].schema), itertools.count())) for at in others}
     kept = set(sorted((at for at in others if turn[at] < _LABELS_PER_SCHEMA), key=turn.__getitem__)[:_MOST_LABELS])
-    labelled = [Labelled(demo.logical_form, demo.names, demo.question) for demo in demos if demo.source != "draft"]
-    for at in filter(kept.__contains__, others):
-        labelled.append(Labelled(rows[at].logical_form, dict(forms[at].names), rows[at].question))
-    return labelled
+    pairs = [(demo.form, demo.question) for demo in demos if demo.source != "draft"]
+    pairs += [(forms[at], rows[at].question) for at in others if at in kept]
+    return [Labelled(form.source, dict(form.names), question) for form, question in pairs]
 
 
 def _uncertainty(program: KQGCoT, forms: Sequence[Form]) -> list[float]:

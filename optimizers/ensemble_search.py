@@ -172,6 +172,8 @@ class EnsembleSearch(Teleprompter):
             tuning[name] = rng.sample(rows, min(most, len(rows)))
             held = {_identity(row) for row in (tuning[name] if val is None else rows)}
             taught[name] = [row for row in train[name] if _identity(row) not in held]
+            if train[name] and not taught[name]:
+                raise InputError(f"every training row of {name} is also a tuning row; leave out --val")
         return taught, tuning
 
     def _untuned(self, program: PromptEnsemble, relations: Sequence[Relation], train: _Rows) -> list[Policy]:

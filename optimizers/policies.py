@@ -126,7 +126,7 @@ class PolicySearch:
         )
 
     def _stated(self, at: int, options: Sequence[_Option], rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The chances of the facts that a relation stated on held-out rows, given each fold's option; and their marks."""
+        """The chances and marks of the facts that a relation stated on held-out rows, given each fold's option."""
         graded, used = self._relations[at], [self._outcomes[at][option] for option in options]
         folds = self._folds[at][graded.tally.row_of]
         stated = np.choose(folds, [outcome.chosen for outcome in used]) & rows[graded.tally.row_of]

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..metrics.overlap import bleu_counts, bleu_gain, bleu_of
+from ..kb.drafts import template_question
+from ..kb.parsing import parse
+from ..metrics.overlap import bleu4, bleu_counts, bleu_gain, bleu_of
 from ..programs.drivers import announce, run_all
 from ..programs.kqg import KQGCoT
-from ..programs.recipe import Labelled, QuestionState, Recipe
+from ..programs.phrasebook import Labelled
+from ..programs.recipe import QuestionState, Recipe
 
 _FEWEST_LABELS = 6
 _MOST_HELD_OUT = 64
@@ -25,7 +28,8 @@ def with_best_recipe(program: KQGCoT) -> QuestionState:
         recipes += [Recipe(neighbours=_NEIGHBOURS), Recipe(pick="model", neighbours=_NEIGHBOURS)]
     folds = _folds(state)
     gold = [row.question for fold in folds for row in fold]
-    best, counts, scores = recipes[0], {}, {}
+    templates = [template_question(parse(row.logical_form, row.names)) for fold in folds for row in fold]
+    best, counts, scores = recipes[0], {}, {"template": round(bleu4(templates, gold), 1)}
     for recipe in recipes:
         announce(f"Trying a recipe: {recipe}")
         written = [prediction for fold in folds for prediction in _written(program, state, recipe, fold)]
@@ -54,7 +58,7 @@ def _written(program: KQGCoT, state: QuestionState, recipe: Recipe, held: Sequen
     trial.learned.state = QuestionState(
         recipe=recipe,
         demonstrations=[
-            demo for demo in state.demonstrations if (demo.logical_form, *demo.names.values()) not in hidden
+            demo for demo in state.demonstrations if (demo.form.source, *demo.names.values()) not in hidden
         ],
         labelled=[row for row in state.labelled if (row.logical_form, *row.names.values()) not in hidden],
     )

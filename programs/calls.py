@@ -56,7 +56,8 @@ class Call:
     @property
     def text(self) -> str:
         layout = self.predictor.layout
-        head = f"{self.predictor.signature.instructions} {layout.preamble(self.inputs)}".strip()
+        signature: Any = self.predictor.signature
+        head = f"{signature.instructions} {layout.preamble(self.inputs)}".strip()
         return "\n\n".join([head, *self.demos, layout.query(self.inputs)])
 
     def request(self) -> Request:

@@ -123,7 +123,7 @@ def features(
         "token chance": np.nan_to_num(np.sqrt(tally.per_row(np.nan_to_num(chance) * share))),
         "gate": gate,
     }
-    for at in np.flatnonzero(asked.any(0)):
+    for at in np.flatnonzero(asked.any(0)).tolist():
         name = members[at]
         candidate[f"for: {name}"] = voted[:, at] / np.sqrt(voters)
         candidate[f"against: {name}"] = (heard[:, at] & ~voted[:, at]) / np.sqrt(voters)

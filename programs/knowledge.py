@@ -24,7 +24,7 @@ class Known(NamedTuple):
 def known_rows(rows: Sequence[dspy.Example], numeric: Iterable[str] = ()) -> list[Known]:
     """Training rows with each label paired to its id, where the pairing can be trusted."""
     numeric = set(numeric)
-    listed = [(row.objects, list(row.get("object_ids") or ())) for row in rows]
+    listed: list[tuple[list[str], list[str]]] = [(row.objects, list(row.get("object_ids") or ())) for row in rows]
     in_order = _ids_follow_labels(listed)
     possible: dict[str, set[str]] = {}
     for labels, ids in listed:

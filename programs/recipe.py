@@ -7,7 +7,7 @@ from ..kb.forms import Form, Named
 from ..kb.parsing import parse
 from ..signatures.questions import Rationale
 from .base import ProgramState, Record
-from .phrasebook import Phrasebook
+from .phrasebook import Labelled, Phrasebook
 
 
 class Demonstration(Record):
@@ -23,12 +23,6 @@ class Demonstration(Record):
     @property
     def form(self) -> Form:
         return parse(self.logical_form, self.names)
-
-
-class Labelled(NamedTuple):
-    logical_form: str
-    names: dict[str, str]
-    question: str
 
 
 class Recipe(Record):
@@ -86,7 +80,7 @@ class Repertoire:
 
     @cached_property
     def phrasebook(self) -> Phrasebook:
-        return Phrasebook((parse(row.logical_form, row.names), row.question) for row in self.state.labelled)
+        return Phrasebook(self.state.labelled)
 
     @cached_property
     def names(self) -> list[str]:

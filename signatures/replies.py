@@ -13,11 +13,13 @@ Status = Literal["whole", "cut off", "abstained"]
 
 _LONGEST_LABEL = 200
 _EMPTY = re.compile(
-    r"none( .*)?|no|null|nil|nothing|no ?one|nobody|empty( list)?|n a|not applicable|(still )?(alive|living)|not (dead|deceased)"
-    r"|no (\w+ ){0,2}(parent|answer|cause|nobel|children|borders?|exchanges?)( \w+){0,2}|not (publicly )?(listed|traded)"
+    r"none( .*)?|no|null|nil|nothing|no ?one|nobody|empty( list)?|n a|not applicable"
+    r"|(still )?(alive|living)|not (dead|deceased)|not (publicly )?(listed|traded)"
+    r"|no (\w+ ){0,2}(parent|answer|cause|nobel|borders?|exchanges?)( \w+){0,2}"
 )
 _UNKNOWN = re.compile(
-    r"(\w+ )?(unknown|not (available|known|found|specified|disclosed|provided))|undisclosed|unsure|no (data|information)( .*)?"
+    r"(\w+ )?(unknown|not (available|known|found|specified|disclosed|provided))"
+    r"|undisclosed|unsure|no (data|information)( .*)?"
 )
 _REFUSAL = re.compile(
     r"\b(i (do not|dont|cannot|cant|could not|couldnt) (know|have|find|provide|answer|help|assist|say)|as an ai"

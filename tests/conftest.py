@@ -31,7 +31,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("KBPROMPT_PRESETS", str(write("presets.toml", "").resolve()))
     monkeypatch.setattr("kbprompt.lm.remote._FIRST_PAUSE", 0.001)
     for name in list(os.environ):
-        if name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL")):
+        if name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL", "KBPROMPT_LM")):
             monkeypatch.delenv(name)
 
 

@@ -139,9 +139,9 @@ def test_a_failed_save_keeps_the_old_file(writer, monkeypatch):
 
 
 def modules_after(code):
-    script = f"import sys\ntry:\n    {code}\nfinally:\n    print('\\nloaded', *sys.modules)"
+    script = f"import sys\ntry:\n    {code}\nexcept SystemExit:\n    pass\nprint('\\nloaded', *sys.modules)"
     return (
-        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
         .stdout.rpartition("\nloaded")[2]
         .split()
     )
@@ -152,9 +152,13 @@ def test_heavy_imports_wait_until_they_are_needed(serve, writer):
         loaded = modules_after(f"from kbprompt.cli import main; main({arguments})")
         assert "typer" in loaded and not {"torch", "litellm", "dspy"} & set(loaded)
     writer.save("writer.json")
-    call = f"import kbprompt.lm as lm, kbprompt.programs as p; w = p.load('writer.json'); w.set_lm(lm.connect('hosted_vllm/x', api_base='{serve().url}')); sys.modules[w('(JOIN a.b.c Oslo)').status] = lm"
+    call = (
+        "import kbprompt.lm as lm, kbprompt.programs as programs; writer = programs.load('writer.json'); "
+        f"writer.set_lm(lm.connect('hosted_vllm/x', api_base='{serve().url}')); "
+        "assert writer('(JOIN a.b.c Oslo)').status == 'model'"
+    )
     first, cached = modules_after(call), modules_after(call)
-    assert "model" in first and "model" in cached and "torch" not in first and "litellm" not in cached
+    assert "torch" not in first and "litellm" not in cached
 
 
 def test_copies_share_one_engine(serve):

@@ -3,7 +3,8 @@
 import datasets
 import evaluate
 
-from kbprompt.metrics import meteor, overlap
+# `evaluate` runs a copy of this file, outside the package.
+from kbprompt.metrics import meteor, overlap  # pyright: ignore[reportMissingImports]
 
 
 class Kbqg(evaluate.Metric):

@@ -4,7 +4,8 @@ import datasets
 import dspy
 import evaluate
 
-from kbprompt.metrics import score_facts
+# `evaluate` runs a copy of this file, outside the package.
+from kbprompt.metrics import score_facts  # pyright: ignore[reportMissingImports]
 
 
 class Lmkbc(evaluate.Metric):
