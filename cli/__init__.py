@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` stays quick."""
 
+import io
 import os
 import sys
 
@@ -31,6 +32,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. It exits with 2 for bad input, and with 1 for a run that failed in whole or in part."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="kbprompt")
     except Exception as error:

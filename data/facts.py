@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import dspy
 
 from ..errors import InputError
+from ..kb.labels import read_number
 from .files import read_rows
 from .rows import Row
 
@@ -64,6 +66,14 @@ def require_gold(rows: list[dspy.Example], name: object) -> None:
     if not any(row.get("objects") or any(row.get("object_ids") or ()) for row in rows):
         cause = "every answer in it is empty, as in a test split" if rows else "it has no rows"
         raise InputError(f"{name} has no gold to tune or score on: {cause}")
+
+
+def require_numbers(row: dspy.Example) -> None:
+    """Refuse gold for a numeric relation that is no number, or that could be read as two different ones."""
+    for label in map(str, row.objects):
+        if read_number(label) is None or re.search(r"\d,(\d\d?|\d{4,})\b|\.\d+[.,]\d", label):
+            place = row.get("place") or row.subject
+            raise InputError(f"{place}: {label!r} is not a number such as 1234.5; write decimals with a point")
 
 
 def _example(fields: dict[str, Any]) -> dspy.Example:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import dspy
 import numpy as np
 
-from ..data.facts import require_gold
+from ..data.facts import require_gold, require_numbers
 from ..data.relations import EDITIONS, Catalogue, read_catalogue
 from ..errors import InputError, unknown
 from ..kb.labels import fold, read_number, within
@@ -166,6 +166,8 @@ def _by_id(prediction: dspy.Example, gold: dspy.Example) -> Score:
 
 
 def _by_label(labels: Sequence[str], gold: dspy.Example, rules: _Rules, tolerance: float | None) -> Score:
+    if tolerance is not None:
+        require_numbers(gold)
     distinct = list({label if tolerance is not None else rules.normalise(label): label for label in labels}.values())
     if len(distinct) == 1 and rules.normalise(distinct[0]) in rules.words_for_empty:
         distinct = []

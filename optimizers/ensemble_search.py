@@ -13,10 +13,8 @@ import dspy
 import numpy as np
 from dspy.teleprompt.teleprompt import Teleprompter
 
-from ..data.facts import require_gold
 from ..data.relations import Relation
 from ..errors import InputError, unknown
-from ..kb.labels import label_key
 from ..metrics.facts import Match
 from ..programs.base import self_hosted
 from ..programs.drivers import announce
@@ -26,12 +24,11 @@ from ..programs.policy import EnsembleState, Member, Policy, RelationReport, Sea
 from .examples import Selection, best_prior, choose_examples
 from .hearing import Hearing
 from .nesting import Student, compiled_copy
+from .splits import Rows, Split, by_relation, split
 
 _log = logging.getLogger("kbprompt")
 METHODS = ("default", "paper", "prior")
 _FEWEST_TUNING_ROWS = 4
-_FEWEST_TAUGHT_ROWS = 10
-_Rows = dict[str, list[dspy.Example]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,44 +80,44 @@ class EnsembleSearch(Teleprompter):
 
         `trainset` supplies examples, frequencies and known labels, and `valset` is tuned on.
         """
-        return compiled_copy(student, PromptEnsemble, lambda program: self._tune(program, trainset, valset))
+        return compiled_copy(student, PromptEnsemble, lambda program: self._tune(program, trainset, valset or ()))
 
-    def _tune(self, program: PromptEnsemble, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example] | None):
-        for name, rows in (("the training set", trainset), ("the validation set", valset)):
-            if rows:
-                require_gold(list(rows), name)
-        train, val = self._by_relation(program, trainset), self._by_relation(program, valset or ())
-        named = self.relations or (None if program.has_own_relations else [*train, *val])
-        relations = list(
-            {
-                r.name: r for r in (program.catalogue if named is None else map(program.catalogue.__getitem__, named))
-            }.values()
-        )
-        if not relations:
-            raise InputError("there is nothing to optimize: give training facts or name the relations")
-        taught, tuning = self._split(relations, train, val if valset else None)
-        relations = [_widened(r, train[r.name] + val[r.name], elicitation=self.elicitation) for r in relations]
+    def _tune(self, program: PromptEnsemble, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example]) -> None:
+        splits = self._splits(program, trainset, valset)
         hosted = self_hosted(program.sources.lms.values() or [program.list_objects.lm or dspy.settings.lm])
         state = EnsembleState(self_hosted=hosted, recordings=list(program.sources.recordings), links=dict(self.links))
-        program.learned.state = state.model_copy(update={"policies": self._untuned(program, relations, taught)})
+        untuned = self._untuned(program, [(each.relation, each.taught) for each in splits])
+        program.learned.state = state.model_copy(update={"policies": untuned})
 
-        tuning = {name: rows for name, rows in tuning.items() if len(rows) >= _FEWEST_TUNING_ROWS}
-        if self.method != "prior" and (
-            bare := [relation.name for relation in relations if relation.name not in tuning]
-        ):
+        tuning = {each.relation.name: each.tuning for each in splits if len(each.tuning) >= _FEWEST_TUNING_ROWS}
+        bare = [each.relation.name for each in splits if each.relation.name not in tuning]
+        if bare and self.method != "prior":
             _log.warning("too few known facts to tune %s; the majority of the prompts decides", ", ".join(bare))
-        changes = self._search(program, tuning) if tuning else {}
-        policies = {
-            policy.relation.name: policy for policy in (*program.learned.state.policies, *changes.pop("policies", ()))
-        }
+        found = self._search(program, tuning) if tuning else {}
+        policies = {policy.relation.name: policy for policy in (*untuned, *found.pop("policies", ()))}
         if not valset:
             # The rows set aside are training facts too, and are now free to teach.
-            for whole in self._untuned(program, relations, train):
+            for whole in self._untuned(program, [(each.relation, each.train) for each in splits]):
                 name = whole.relation.name
                 policies[name] = policies[name].model_copy(update={"known": whole.known, "prior": whole.prior})
-        program.learned.state = state.model_copy(update=changes | {"policies": list(policies.values())})
+        program.learned.state = state.model_copy(update=found | {"policies": list(policies.values())})
 
-    def _search(self, program: PromptEnsemble, tuning: _Rows) -> dict:
+    def _splits(
+        self, program: PromptEnsemble, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example]
+    ) -> list[Split]:
+        catalogue = program.catalogue
+        train, val = (by_relation(rows, catalogue, skip_unknown=bool(self.relations)) for rows in (trainset, valset))
+        usual = [relation.name for relation in catalogue] if program.has_own_relations else [*train, *val]
+        if not (names := dict.fromkeys(catalogue[name].name for name in self.relations or usual)):
+            raise InputError("there is nothing to optimize: give training facts or name the relations")
+        changes = {} if self.elicitation else {"elicitation": ""}
+        relations = [catalogue[name].model_copy(update=changes) for name in names]
+        return [
+            split(relation, train[relation.name], val[relation.name] if valset else None, self.tune_rows, self.seed)
+            for relation in relations
+        ]
+
+    def _search(self, program: PromptEnsemble, tuning: Mapping[str, Rows]) -> dict:
         from .policies import PolicySearch
         from .studies import Studies
 
@@ -142,42 +139,8 @@ class EnsembleSearch(Teleprompter):
         policies, combiner = search.settle()
         return {"policies": policies, "combiner": combiner, "report": search.report(self.method, combiner, fresh)}
 
-    def _by_relation(self, program: PromptEnsemble, rows: Sequence[dspy.Example]) -> _Rows:
-        grouped: _Rows = defaultdict(list)
-        for number, row in enumerate(rows, 1):
-            place = row.get("place") or f"example {number}"
-            if lacking := [name for name in ("subject", "relation", "objects") if name not in row]:
-                raise InputError(f"{place}: an example needs `{lacking[0]}`")
-            if isinstance(row.objects, str):
-                raise InputError(f"{place}: `objects` must be a list of labels")
-            if self.relations and not program.catalogue.get(row.relation):
-                continue
-            try:
-                name = program.catalogue[row.relation].name
-            except InputError as error:
-                raise InputError(f"{place}: {error}") from None
-            labels, ids = list(map(str, row.objects)), row.get("object_ids") or []
-            grouped[name].append(row.copy(relation=name, objects=labels, object_ids=ids))
-        return grouped
-
-    def _split(self, relations: Sequence[Relation], train: _Rows, val: _Rows | None) -> tuple[_Rows, _Rows]:
-        """The rows that teach and the rows that are tuned on. No subject is among both."""
-        taught, tuning = {}, {}
-        for name in (relation.name for relation in relations):
-            rows, rng = (train if val is None else val)[name], random.Random(f"{self.seed} {name}")
-            most = self.tune_rows or len(rows)
-            if val is None:
-                spare = len(rows) - min(_FEWEST_TAUGHT_ROWS, len(rows) // 2)
-                most = min(self.tune_rows or min(100, len(rows) // 2), spare)
-            tuning[name] = rng.sample(rows, min(most, len(rows)))
-            held = {_identity(row) for row in (tuning[name] if val is None else rows)}
-            taught[name] = [row for row in train[name] if _identity(row) not in held]
-            if train[name] and not taught[name]:
-                raise InputError(f"every training row of {name} is also a tuning row; leave out --val")
-        return taught, tuning
-
-    def _untuned(self, program: PromptEnsemble, relations: Sequence[Relation], train: _Rows) -> list[Policy]:
-        rows = [row for relation in relations for row in train[relation.name]]
+    def _untuned(self, program: PromptEnsemble, facts_of: Sequence[tuple[Relation, Rows]]) -> list[Policy]:
+        relations, rows = [relation for relation, _ in facts_of], [row for _, rows in facts_of for row in rows]
         known = defaultdict(list)
         numeric = [relation.name for relation in relations if relation.is_number]
         for row, linked in zip(rows, known_rows(rows, numeric), strict=True):
@@ -201,24 +164,13 @@ class EnsembleSearch(Teleprompter):
         prompts = range(len(relation.prompts[: self.prompts]))
         return [*map(Member, sources.recordings), *(Member(model, prompt) for prompt in prompts for model in models)]
 
-    def _scores_by_id(self, program: PromptEnsemble, tuning: _Rows) -> bool:
+    def _scores_by_id(self, program: PromptEnsemble, tuning: Mapping[str, Rows]) -> bool:
         gold_has_ids = any(any(row.object_ids) for rows in tuning.values() for row in rows)
         if self.match == "id" and not gold_has_ids:
             raise InputError("the tuning rows have no object ids; match by label")
         sources = program.sources
         answers_have_ids = sources.search is not None or any(each.has_ids for each in sources.recordings.values())
         return self.match == "id" if self.match else gold_has_ids and answers_have_ids
-
-
-def _identity(row: dspy.Example) -> str:
-    return label_key(row.subject)
-
-
-def _widened(relation: Relation, rows: Sequence[dspy.Example], *, elicitation: bool) -> Relation:
-    """The relation, allowing at least what its known facts show."""
-    sizes = [len(row.objects) for row in rows]
-    changes = {"max_answers": max([relation.max_answers, *sizes]), "allow_empty": relation.allow_empty or 0 in sizes}
-    return relation.model_copy(update=changes | ({} if elicitation else {"elicitation": ""}))
 
 
 def _prior_report(f1: Mapping[str, np.ndarray], by_id: bool) -> SearchReport:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ..kb.english import stems
 from ..kb.forms import Form
-from ..kb.parsing import parse
 from ..kb.frames import Frame, frame_of, is_chain, shape_of
+from ..kb.parsing import parse
 from ..kb.splices import Splices, spliced
 from ..metrics.faithfulness import problems
 from .consensus import Consensus

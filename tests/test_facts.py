@@ -281,3 +281,8 @@ def test_recorded_runs_beat_the_papers_method_on_other_rows(data, cli):
         f1[method] = score_facts(read_facts(f"{method}.jsonl"), read_facts("b.jsonl")).f1
     assert f1["default"] > f1["paper"] > 0.62
     assert "no gold" in cli(f"optimize lmkbc --train {folder}/train.jsonl --val {folder}/test.jsonl", 2).err
+
+
+def test_a_decimal_comma_is_refused(cli):
+    write("known.csv", "subject;relation;object\nMalta;hasArea;316,5")
+    assert "known.csv, row 2: '316,5'" in cli("optimize lmkbc --train known.csv", 2).err
