@@ -25,6 +25,12 @@ start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+BEFORE_ANY_CALL = """
+from kbprompt.data import read_questions
+from kbprompt.optimizers import StructureClusteredFewShot
+from kbprompt.programs import KQGCoT
+StructureClusteredFewShot().compile(KQGCoT(), trainset=read_questions("forms.jsonl"))
+"""
 FIRST_ANSWER = """
 import dspy
 from kbprompt.lm import connect
@@ -114,7 +120,7 @@ def starting(url, model):
         ("--help", command("--help")),
         ("importing dspy alone", run(sys.executable, "-c", "import dspy; dspy.Predict; dspy.LM")),
         ("load() and a first cached answer", run(sys.executable, "-c", FIRST_ANSWER.format(url=url))),
-        ("compile from 50,000 forms", command(f"compile kqg_cot --pool forms.jsonl --labels 12 {model}")),
+        ("compile from 50,000 forms, before any call", run(sys.executable, "-c", BEFORE_ANY_CALL)),
     ]
     table(["", "whole process"], lines)
 

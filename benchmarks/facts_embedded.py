@@ -30,7 +30,7 @@ for name, settings in SETTINGS.items():
     by_label, by_id = (score_facts(as_rows(val, predictions), val, match=match) for match in ("label", "id"))
     unlinked = fmean(not fact.id for prediction in predictions for fact in prediction.facts)
     asked = fmean(prediction.asked for prediction in predictions)
-    lines.append([name, f"{by_label.f1:.3f}", f"{by_id.f1:.3f}", f"{unlinked:.0%}", f"{asked:.2f}"])
+    lines.append([name, f"{by_label.f1:.4f}", f"{by_id.f1:.3f}", f"{unlinked:.0%}", f"{asked:.2f}"])
     by_relation[name] = {relation: f"{score.f1:.2f}" for relation, score in by_label.relations.items()}
 table(["method", "F1 by label", "F1 by id", "unlinked", "prompts asked"], lines)
 table(

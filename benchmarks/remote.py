@@ -23,7 +23,7 @@ RELATION = "PersonSpeaksLanguage"
 
 
 def reply(prompt):
-    if "[[ ## question ## ]]`" in prompt:
+    if "[[ ## draft ## ]]" in prompt:
         return "[[ ## question ## ]]\nWhich?\n\n[[ ## completed ## ]]"
     if "[[ ##" in prompt:
         return '[[ ## objects ## ]]\n["French"]\n\n[[ ## completed ## ]]'

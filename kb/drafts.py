@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .english import indefinite, is_plural, plural, plural_verb, singular, stems
+from .english import indefinite, is_participle, is_plural, plural, plural_verb, singular, stems
 from .forms import ATTRIBUTE, And, Count, Edge, Form, Join, Named, Node, Value
 from .wording import Described, Wording
 
@@ -80,7 +80,9 @@ def _from_one_clause(found: Described, noun: str, wording: Wording) -> Iterator[
         case [Join((edge,), target)]:
             label, verb = wording.label(edge), wording.verb_of(edge)
             asked = f"which {noun}" if found.noun else "what"
-            if edge.reverse and label.kind == "verb":
+            if edge.reverse and is_participle(verb) and label.kind == "verb":
+                yield f"{asked} was {verb} by {wording.phrase(target)}"
+            elif edge.reverse and label.kind == "verb":
                 first, _, rest = verb.partition(" ")
                 yield f"{asked} does {wording.phrase(target)} {plural_verb(first)} {rest}".strip()
             elif edge.reverse and label.kind == "complement":

@@ -10,7 +10,9 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-PREPOSITIONS = word_set("about after against as at before by for from in into of on to under with within")
+PREPOSITIONS = word_set(
+    "about after against as at before by during for from in into near of on through to under via with within"
+)
 FUNCTION_WORDS = PREPOSITIONS | word_set(
     "a all also an and any are be been being both can could did do does find give had has have identify is it its "
     "list me name named names one please s tell that the their there these this those was were what whats which "
@@ -51,8 +53,11 @@ class Label:
 
     @property
     def is_time(self) -> bool:
+        words = self.text.split()
         # "Usage ceased" is a time, and "copies sold" an amount.
-        return bool(_TIME.search(self.text)) or (is_participle(self.text.split()[-1]) and not is_plural(self.text))
+        return bool(_TIME.search(self.text)) or (
+            len(words) <= 2 and is_participle(words[-1]) and not is_plural(self.text)
+        )
 
 
 @lru_cache(maxsize=16384)
@@ -76,6 +81,8 @@ def label_of(id: str, name: str | None = None) -> Label:
     first, last = text.split()[0], text.split()[-1]
     if first in _VERBS and (first != last or first in ("contains", "includes", "adjoins", "orbits", "treats")):
         return Label(text, "verb")
+    if first == last and first.endswith("ed") and is_participle(first):
+        return Label(text, "verb")
     is_phrase = first != last and (last in PREPOSITIONS or first in PREPOSITIONS)
     leads_a_phrase = (
         first != last and text.split()[1] in PREPOSITIONS and (is_participle(first) or first in ("part", "member"))
@@ -86,7 +93,7 @@ def label_of(id: str, name: str | None = None) -> Label:
 
 
 def is_participle(word: str) -> bool:
-    return word in _IRREGULAR_PARTICIPLES or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
+    return word in _IRREGULAR_PARTICIPLES or bool(re.fullmatch(r"\w{2,}[^e ]ed", word))
 
 
 def _around_head(noun: str) -> tuple[str, str, str]:

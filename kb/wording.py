@@ -106,18 +106,19 @@ class Wording:
                     if _TIE.search(kind)
                     else self._of(role.path[0], role.target)
                 )
-                return f"{head} {self.relative(others)}"
+                is_many = not _TIE.search(kind) and is_plural(self.label(role.path[0]).text)
+                return f"{head} {self.relative(others, many=is_many)}"
         noun = self.noun(found, kind)
         return f"the {noun} {self.relative(found.clauses)}" if found.clauses else indefinite(noun)
 
-    def relative(self, clauses: list[Node]) -> str:
+    def relative(self, clauses: list[Node], *, many: bool = False) -> str:
         """Clauses as they follow a noun."""
         said = self.said(clauses)
         if isinstance(clauses[0], During):
             return said
         if said.startswith("has ") and sum(not isinstance(clause, During) for clause in clauses) == 1:
             return f"with {said.removeprefix('has ')}"
-        return f"that {said.removeprefix('is what ')}"
+        return "that " + re.sub("^(is|are) what ", "", self.said(clauses, many=many))
 
     def said(self, clauses: list[Node], *, many: bool = False) -> str:
         """Clauses as one predicate. Short ones go first, so that none seems to belong to another's inner set."""

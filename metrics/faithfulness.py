@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from ..kb.english import FUNCTION_WORDS, stems, words_of
-from ..kb.forms import ATTRIBUTE, Class, Compare, Count, Extreme, Form, Named, Value
+from ..kb.english import FUNCTION_WORDS, label_of, singular, stems, words_of
+from ..kb.forms import ATTRIBUTE, And, Class, Compare, Count, Extreme, Form, Join, Named, Value
 from ..kb.labels import fold
 from ..kb.wording import is_about_time
 
@@ -57,6 +57,7 @@ def problems(question: str, form: Form, other_names: Iterable[str] = ()) -> list
     known_numbers = _numbers(" ".join([*names, *labels, *(m.text for m in form.mentions if isinstance(m, Value))]))
     found += [f"the number {number:g} is not in the form" for number in _numbers(bare) - known_numbers]
     found += ["it asks for something else"] if _asks_for_another_part(rest, form) else []
+    found += ["it turns a relation round"] if _reverses_a_relation(rest, form) else []
     return found + list(_operator_problems(_without(rest, labels), form, own))
 
 
@@ -90,6 +91,22 @@ def _asks_for_another_part(text: str, form: Form) -> bool:
     own = 2 if len(names) > 1 and getattr(form.schema[1], "reverse", False) else 1
     noun = stems(" ".join(words))
     return bool(noun) and noun.isdisjoint(set().union(*names[:own])) and any(noun <= other for other in names[own:])
+
+
+def _reverses_a_relation(text: str, form: Form) -> bool:
+    """Whether the answer "is the owner of" what it should "have the owner" of, or "was built by" what it built."""
+    match form.root.of if isinstance(form.root, Count) else form.root:
+        case And(Class(id), Join((edge,), _)):
+            noun, label = words_of(id, form.names.get(id)), label_of(edge.id, form.names.get(edge.id))
+        case _:
+            return False
+    if label.kind == "verb":
+        return not edge.reverse and f" {fold(label.text)} by " in text
+    if label.kind != "noun" or label.lists_members or stems(label.text) <= stems(noun):
+        return False
+    role = fold(singular(label.text))
+    wrong = rf"(has|have) (the|an?) {role}s?" if edge.reverse else rf"(is|are) (the|an?) {role}s? of"
+    return bool(re.search(rf" (what|which|many) {fold(noun)}s? {wrong} ", text))
 
 
 def _numbers(text: str) -> set[float]:

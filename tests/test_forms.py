@@ -138,6 +138,12 @@ def test_unusable(text):
             "(AND film.film (JOIN film.film.genre (JOIN (R film.film.genre) Ran)))",
             "Which film has the same genre as Ran?",
         ),
+        ("(AND art.game (JOIN art.game.influenced Go))", "Which game influenced Go?"),
+        ("(AND art.game (JOIN (R art.game.influenced) Go))", "Which game was influenced by Go?"),
+        (
+            "(ARGMIN si.unit si.unit.meters_per_second_squared)",
+            "Which unit has the smallest meters per second squared?",
+        ),
         ("(ARGMIN edu.school edu.school.founded)", "Which school was founded first?"),
         ("(JOIN (R geo.place.contained_by) Lima)", "What is Lima contained by?"),
         ("(JOIN (R people.marriage.spouse) (JOIN (R people.person.spouse_s) Ada))", "What is the spouse of Ada?"),

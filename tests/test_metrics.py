@@ -83,6 +83,8 @@ TOWN = "(AND geo.town (JOIN geo.town.mayor Ann Lee))"
         (TOWN, "Which town does not have Ann Lee?", "negation"),
         (TOWN, "Which is the largest town of Ann Lee?", "adds a superlative"),
         (TOWN, "How many towns has Ann Lee?", "asks for a count"),
+        (TOWN, "Which town is the mayor of Ann Lee?", "turns a relation round"),
+        ("(AND art.game (JOIN art.game.influenced Go))", "Which game was influenced by Go?", "turns a relation round"),
         (TOWN, "Which mayor is Ann Lee?", "something else"),
         (f"(COUNT {TOWN})", "Which towns has Ann Lee?", "count"),
         ("(ARGMIN geo.town geo.town.area)", "Which town has the largest area?", "ARGMIN"),
