@@ -1,12 +1,15 @@
-"""The embedded engine against `transformers`, on the prompts of both programs, with the cache off."""
+"""The embedded engine against `transformers`, on the prompts of both programs, with the cache off.
+
+It takes a program and a number of demonstrations, as in `python -m benchmarks.engine facts 10`.
+"""
 
 import gc
+import sys
 
 import dspy
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, ContinuousBatchingConfig, GenerationConfig
 
-from kbprompt.cli.console import table
 from kbprompt.data import read_facts, read_questions
 from kbprompt.lm import DEFAULT_MODEL, connect
 from kbprompt.lm.jobs import Job
@@ -16,20 +19,19 @@ from kbprompt.programs import KQGCoT, PromptEnsemble
 
 from .common import data, timed
 
-ROWS = 48
+ROWS = 32
+RELATION = "PersonSpeaksLanguage"
 SOURCE = DEFAULT_MODEL.removeprefix("local/")
 
 
-def workloads():
-    """Programs with short prefixes and with about 2,000 tokens, each with its rows."""
-    pool, forms = (read_questions(data(f"kbqg/grailqa/{name}.json")) for name in ("pool", "test"))
-    train, val = (read_facts(data(f"lmkbc/2023/{name}.jsonl")) for name in ("train", "val"))
-    subjects = [row for row in val if row.relation == "PersonSpeaksLanguage"]
-    for k in (12, 44):
-        yield "questions", StructureClusteredFewShot(k, labels=k).compile(KQGCoT(), trainset=pool), forms[:ROWS]
-    for shots in (10, 85):
-        search = EnsembleSearch(relations=["PersonSpeaksLanguage"], prompts=1, shots=shots, tune_rows=1)
-        yield "facts", search.compile(PromptEnsemble(), trainset=train), subjects[:ROWS]
+def workload(name, examples):
+    """A program with this many demonstrations, and its rows."""
+    if name == "questions":
+        pool, forms = (read_questions(data(f"kbqg/grailqa/{split}.json")) for split in ("pool", "test"))
+        return StructureClusteredFewShot(examples, labels=examples).compile(KQGCoT(), trainset=pool), forms[:ROWS]
+    train, val = (read_facts(data(f"lmkbc/2023/{split}.jsonl")) for split in ("train", "val"))
+    search = EnsembleSearch(relations=[RELATION], prompts=1, shots=examples, tune_rows=1)
+    return search.compile(PromptEnsemble(), trainset=train), [row for row in val if row.relation == RELATION][:ROWS]
 
 
 def ours(program, rows):
@@ -60,60 +62,30 @@ def matmul_rate():
     return 2 * 512 * 960 * 2560 / min(times)
 
 
-def main():
+def main(name, examples):
+    seconds, jobs, computed = ours(*workload(name, int(examples)))
+    gc.collect()
     tokenizer = AutoTokenizer.from_pretrained(SOURCE, padding_side="left")
     model = AutoModelForCausalLM.from_pretrained(SOURCE, dtype=torch.float32)
-    weights, peak = sum(each.numel() for each in model.model.layers.parameters()), matmul_rate()
+    texts, rate, peak = [job.text for job in jobs], len(jobs) / seconds, matmul_rate()
+    prompts = tokenizer(texts).input_ids
+    share = 2 * sum(each.numel() for each in model.model.layers.parameters()) * computed / seconds / peak
+    print(f"{len(jobs)} prompts of {sum(map(len, prompts)) // len(prompts)} tokens")
+    print(f"ours: {rate:.2f} calls/s, {share:.0%} of {peak / 1e9:.0f} GFLOP/s", flush=True)
+
     # Both peers stop at the end of the line, as the engine does.
     ends = [id for id in range(len(tokenizer)) if "\n" in tokenizer.decode([id])]
-    lines = []
-    for name, program, rows in workloads():
-        seconds, jobs, computed = ours(program, rows)
-        gc.collect()
-        texts, limit = [job.text for job in jobs], max(reply.usage.output_tokens for reply in jobs.values()) + 1
-        config = GenerationConfig(
-            max_new_tokens=limit, do_sample=False, eos_token_id=ends, pad_token_id=tokenizer.pad_token_id
-        )
-        prompts = tokenizer(texts).input_ids
+    limit = max(reply.usage.output_tokens for reply in jobs.values()) + 1
+    config = GenerationConfig(max_new_tokens=limit, eos_token_id=ends, pad_token_id=tokenizer.pad_token_id)
+    if len(prompts[0]) < 1000:
         # Plain `generate` is slow enough that one batch tells its rate.
         batch = tokenizer(texts[:8], return_tensors="pt", padding=True)
-        plain, output = timed(lambda batch=batch, config=config: model.generate(**batch, generation_config=config))
-        theirs = tokenizer.batch_decode(output[:, batch.input_ids.shape[1] :], skip_special_tokens=True)
-        same = sum(
-            text.partition("\n")[0].startswith(reply.text.rstrip("]"))
-            for text, reply in zip(theirs, jobs.values(), strict=False)
-        )
-        paging = ContinuousBatchingConfig(page_size=16, num_blocks=768, max_batch_tokens=512, allow_block_sharing=True)
-        batched, done = timed(
-            lambda p=prompts, c=config, b=paging: model.generate_batch(
-                p, c, continuous_batching_config=b, progress_bar=False
-            )
-        )
-        assert len(done) == len(prompts)
-        rate, peers = len(jobs) / seconds, (8 / plain, len(jobs) / batched)
-        compared = [f"{peer:.2f} ({rate / peer:.1f}×)" for peer in peers]
-        lines.append(
-            [
-                name,
-                sum(map(len, prompts)) // len(prompts),
-                f"{rate:.1f}",
-                *compared,
-                f"{2 * weights * computed / seconds / peak:.0%}",
-                f"{same} of 8",
-            ]
-        )
-    table(
-        [
-            "program",
-            "prompt tokens",
-            "ours, calls/s",
-            "generate",
-            "continuous batching",
-            f"of {peak / 1e9:.0f} GFLOP/s",
-            "same text",
-        ],
-        lines,
-    )
+        seconds, _ = timed(lambda: model.generate(**batch, generation_config=config))
+        print(f"generate: {8 / seconds:.2f} calls/s; ours is {rate * seconds / 8:.1f} times that", flush=True)
+    paging = ContinuousBatchingConfig(page_size=16, num_blocks=1024, max_batch_tokens=512, allow_block_sharing=True)
+    seconds, done = timed(lambda: model.generate_batch(prompts, config, continuous_batching_config=paging))
+    peer = len(done) / seconds
+    print(f"continuous batching: {peer:.2f} calls/s; ours is {rate / peer:.1f} times that")
 
 
-main()
+main(*sys.argv[1:])

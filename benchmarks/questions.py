@@ -1,4 +1,4 @@
-"""The embedded model on the first 300 rows of each test file."""
+"""The embedded model on the first 300 rows of each test file. Arguments choose sets by their first word."""
 
 import sys
 from collections import Counter
@@ -27,6 +27,8 @@ SETS = {
 dspy.configure(lm=connect())
 lines = []
 for name, (pool_file, test_file, labels) in SETS.items():
+    if sys.argv[1:] and name.partition(",")[0] not in sys.argv:
+        continue
     test = read_questions(data(f"kbqg/{test_file}.json"))[:300]
     forms, gold = [parse(row.logical_form, row.names) for row in test], [row.question for row in test]
     tested = {form.text for form in forms}

@@ -23,10 +23,10 @@ RELATION = "PersonSpeaksLanguage"
 
 
 def reply(prompt):
-    if "[[ ## draft ## ]]" in prompt:
-        return "[[ ## question ## ]]\nWhich?\n\n[[ ## completed ## ]]"
-    if "[[ ##" in prompt:
-        return '[[ ## objects ## ]]\n["French"]\n\n[[ ## completed ## ]]'
+    if "<draft>" in prompt:
+        return "<question>Which?</question>"
+    if "<context>" in prompt:
+        return "<objects><item>French</item></objects>"
     return last_line(prompt, "Draft") if "\nDraft:" in prompt else '["French"]'
 
 
@@ -83,7 +83,7 @@ def measure(url, program, rows, stock, inputs):
         stock(**inputs[0])
         examples = [dspy.Example(each).with_inputs(*each) for each in inputs[:600]]
         peer_seconds, _ = timed(lambda: stock.batch(examples, num_threads=8, disable_progress_bar=True))
-    messages = dspy.ChatAdapter().format(stock.signature, stock.demos, inputs[0])
+    messages = dspy.XMLAdapter().format(stock.signature, stock.demos, inputs[0])
     tokens, peer_tokens = len(tokenizer.encode(prompt)), len(tokenizer.apply_chat_template(messages, return_dict=False))
     rate, peer_rate = (lm.engine.meter.used.calls - before) / seconds, len(examples) / peer_seconds
     return (

@@ -138,13 +138,11 @@ def _operator_problems(text: str, form: Form, own: str) -> Iterator[str]:
             by_age = "oldest" if is_about_time(form, item.path) == (item.operator == "ARGMIN") else "youngest"
             if item.operator not in extremes and by_age not in extremes:
                 yield f"it does not express the superlative {item.operator}"
-    # A subgraph does not say whether its attribute is compared, ranked or just stated.
-    if not any(isinstance(mention, Value) and mention.datatype == ATTRIBUTE for mention in form.mentions):
-        operators = {item.operator for item in form.items if isinstance(item, Compare | Extreme)}
-        # Without a literal to compare with, "under" and "after" are plain prepositions.
-        has_literal = any(isinstance(mention, Value) for mention in form.mentions)
-        added = [words for kind, words in compared.items() if kind not in operators and f" {words} " not in own]
-        if any(has_literal or words.endswith(" than") for words in added):
-            yield "it adds a comparison"
-        if any(kind.isupper() and kind not in operators and f" {word} " not in own for kind, word in extremes.items()):
-            yield "it adds a superlative"
+    operators = {item.operator for item in form.items if isinstance(item, Compare | Extreme)}
+    # Without a literal to compare with, "under" and "after" are plain prepositions.
+    has_literal = any(isinstance(mention, Value) for mention in form.mentions)
+    added = [words for kind, words in compared.items() if kind not in operators and f" {words} " not in own]
+    if any(has_literal or words.endswith(" than") for words in added):
+        yield "it adds a comparison"
+    if any(kind.isupper() and kind not in operators and f" {word} " not in own for kind, word in extremes.items()):
+        yield "it adds a superlative"
