@@ -4,6 +4,7 @@ import multiprocessing
 import time
 
 import dspy
+from dspy.clients.requests import build_request
 from transformers import AutoTokenizer
 
 from kbprompt.cli.console import table
@@ -11,6 +12,7 @@ from kbprompt.data import read_facts, read_questions
 from kbprompt.kb.drafts import template_question
 from kbprompt.kb.parsing import parse
 from kbprompt.lm import DEFAULT_MODEL, connect
+from kbprompt.lm.jobs import Job
 from kbprompt.optimizers import EnsembleSearch, StructureClusteredFewShot
 from kbprompt.programs import KQGCoT, PromptEnsemble
 from kbprompt.signatures.facts import ListObjects
@@ -83,7 +85,9 @@ def measure(url, program, rows, stock, inputs):
         stock(**inputs[0])
         examples = [dspy.Example(each).with_inputs(*each) for each in inputs[:600]]
         peer_seconds, _ = timed(lambda: stock.batch(examples, num_threads=8, disable_progress_bar=True))
-    messages = dspy.XMLAdapter().format(stock.signature, stock.demos, inputs[0])
+    messages = Job.from_request(
+        build_request(peer, dspy.XMLAdapter().format(stock.signature, stock.demos, inputs[0]))
+    ).chat
     tokens, peer_tokens = len(tokenizer.encode(prompt)), len(tokenizer.apply_chat_template(messages, return_dict=False))
     rate, peer_rate = (lm.engine.meter.used.calls - before) / seconds, len(examples) / peer_seconds
     return (
