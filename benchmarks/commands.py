@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from kbprompt.cli.console import table
@@ -15,15 +16,15 @@ from kbprompt.optimizers import EnsembleSearch, StructureClusteredFewShot
 from kbprompt.programs import KQGCoT, PromptEnsemble, load
 from tests.fakes import FakeModel, serving
 
-from .common import data, timed
+from .common import data
 
 FORMS = read_questions(data("kbqg/webqsp/train.json"))
 FACTS = read_facts(data("lmkbc/2022/train.jsonl"))
 LAUNCHER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
+import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 BEFORE_ANY_CALL = """
 from kbprompt.data import read_questions
@@ -40,22 +41,24 @@ load("asker.json")(logical_form="(JOIN (R geo.country.capital) Peru)")
 """
 
 
-def write_inputs(size):
+def write_inputs(size, kinds=("forms", "facts")):
     """Public rows, repeated under new names."""
-    with Path("forms.jsonl").open("w") as file:
-        for at, row in zip(range(size), itertools.cycle(FORMS)):
-            names = {id: f"{name} {at}x" for id, name in row.names.items()}
-            print(json.dumps({"logical_form": row.logical_form, "names": names, "question": row.question}), file=file)
-    with Path("facts.jsonl").open("w") as file:
-        for at, row in zip(range(size), itertools.cycle(FACTS)):
-            print(
-                json.dumps({"subject": f"{row.subject} {at}", "relation": row.relation, "objects": row.objects}),
-                file=file,
-            )
+
+    def form(at, row):
+        names = {id: f"{name} {at}x" for id, name in row.names.items()}
+        return {"logical_form": row.logical_form, "names": names, "question": row.question}
+
+    def fact(at, row):
+        return {"subject": f"{row.subject} {at}", "relation": row.relation, "objects": row.objects}
+
+    for kind in kinds:
+        renamed, rows = (form, FORMS) if kind == "forms" else (fact, FACTS)
+        with Path(f"{kind}.jsonl").open("w") as file:
+            file.writelines(json.dumps(row) + "\n" for row in map(renamed, range(size), itertools.cycle(rows)))
 
 
 def run(*arguments):
-    """Seconds and peak megabytes of one process. A fresh interpreter starts it, so that ours does not count."""
+    """Processor seconds and peak megabytes of one process. A fresh interpreter starts it, so that ours does not count."""
     seconds, kilobytes = subprocess.run(
         [sys.executable, "-c", LAUNCHER, *arguments], check=True, capture_output=True
     ).stdout.split()
@@ -81,8 +84,8 @@ def commands(model):
 
 def entry_points():
     def seconds(work):
-        elapsed, result = timed(work)
-        return f"{elapsed:.2f} s", result
+        start, result = time.process_time(), work()
+        return f"{time.process_time() - start:.2f} s", result
 
     read_forms, forms = seconds(lambda: read_questions("forms.jsonl"))
     read_subjects, facts = seconds(lambda: read_facts("facts.jsonl"))
@@ -125,16 +128,11 @@ def starting(url, model):
     table(["", "whole process"], lines)
 
 
-def scale():
-    command("compile kqg_cot --method template --out forms.json")
-    command(f"optimize lmkbc --method prior --train {data('lmkbc/2022/train.jsonl')} --out facts.json")
-    columns = []
+def scale(kind, make):
+    command(f"{make} --out program.json")
     for size in (100_000, 1_000_000):
-        write_inputs(size)
-        columns.append(
-            [command(f"predict {kind}.json {kind}.jsonl --out p.jsonl --overwrite") for kind in ("forms", "facts")]
-        )
-    table(["predict", "100,000 rows", "1,000,000 rows"], zip(("template", "prior"), *columns, strict=True))
+        write_inputs(size, [kind])
+        print(kind, f"{size:,}:", command(f"predict program.json {kind}.jsonl --out p.jsonl --overwrite"), flush=True)
 
 
 with tempfile.TemporaryDirectory() as folder, serving(FakeModel()) as address:
@@ -142,10 +140,12 @@ with tempfile.TemporaryDirectory() as folder, serving(FakeModel()) as address:
     os.chdir(folder)
     os.environ["KBPROMPT_CACHE"] = folder
     options = f"--lm hosted_vllm/x --api-base {address}/v1 --no-cache"
+    prior = f"optimize lmkbc --method prior --train {data('lmkbc/2022/train.jsonl')}"
     parts = {
         "sizes": lambda: usual_sizes(options),
         "starting": lambda: starting(f"{address}/v1", options),
-        "scale": scale,
+        "prior": lambda: scale("facts", prior),
+        "template": lambda: scale("forms", "compile kqg_cot --method template"),
     }
     for part in sys.argv[1:] or parts:
         parts[part]()
