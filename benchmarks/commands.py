@@ -58,7 +58,7 @@ def write_inputs(size, kinds=("forms", "facts")):
 
 
 def run(*arguments):
-    """Processor seconds and peak megabytes of one process. A fresh interpreter starts it, so that ours does not count."""
+    """Processor seconds and peak megabytes of a process. A fresh interpreter starts it, so ours does not count."""
     seconds, kilobytes = subprocess.run(
         [sys.executable, "-c", LAUNCHER, *arguments], check=True, capture_output=True
     ).stdout.split()
