@@ -13,7 +13,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, ContinuousBatching
 from kbprompt.data import read_facts, read_questions
 from kbprompt.lm import DEFAULT_MODEL, connect
 from kbprompt.lm.jobs import Job
-from kbprompt.lm.runners import LaneRunner
+from kbprompt.lm.local.runners import PrefixTreeRunner
 from kbprompt.optimizers import EnsembleSearch, StructureClusteredFewShot
 from kbprompt.programs import KQGCoT, PromptEnsemble
 
@@ -38,7 +38,7 @@ def ours(program, rows):
     """The seconds, the jobs with their replies, and the tokens that were computed."""
     lm, jobs, computed = connect(cache=False), {}, []
     lm("Hello", max_tokens=1)
-    complete_many, step = lm.engine.complete_many, LaneRunner._step
+    complete_many, step = lm.engine.complete_many, PrefixTreeRunner._step
 
     def recording(requests):
         replies = complete_many(requests)
@@ -46,10 +46,13 @@ def ours(program, rows):
         return replies
 
     lm.engine.complete_many = recording
-    LaneRunner._step = lambda self, lanes: (computed.extend(len(lane.tokens) for lane in lanes), step(self, lanes))
+    PrefixTreeRunner._step = lambda self, batches: (
+        computed.extend(len(batch.tokens) for batch in batches),
+        step(self, batches),
+    )
     with dspy.context(lm=lm):
         seconds, _ = timed(lambda: list(program.stream(rows)))
-    LaneRunner._step = step
+    PrefixTreeRunner._step = step
     return seconds, jobs, sum(computed)
 
 

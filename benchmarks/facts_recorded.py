@@ -28,10 +28,12 @@ def measure(settings, tuning, held):
     program = EnsembleSearch(**settings).compile(student, trainset=train, valset=tuning)
     predictions = list(program.stream(held))
     pairs = zip(held, predictions, strict=True)
-    chances, right = np.array([(f.confidence, f.id in row.object_ids) for row, p in pairs for f in p.facts if f.id]).T
-    error = sum(abs(stated - found) * count for stated, found, count in calibration(chances, right)) / len(right)
+    probabilities, right = np.array(
+        [(f.confidence, f.id in row.object_ids) for row, p in pairs for f in p.facts if f.id]
+    ).T
+    error = sum(abs(stated - found) * count for stated, found, count in calibration(probabilities, right)) / len(right)
     f1, asked = score_facts(as_rows(held, predictions), held).f1, np.mean([each.asked for each in predictions])
-    sure = right[chances >= 0.9]
+    sure = right[probabilities >= 0.9]
     return (
         f1,
         program.learned.state.report.f1,

@@ -7,8 +7,8 @@ import dspy
 
 from kbprompt.cli.console import shares, table
 from kbprompt.data import read_questions
-from kbprompt.kb.drafts import template_question
-from kbprompt.kb.parsing import parse
+from kbprompt.kb.forms.sexpr import parse
+from kbprompt.kb.verbalize.questions import template_question
 from kbprompt.lm import connect
 from kbprompt.metrics import score_questions
 from kbprompt.metrics.overlap import bleu4, bleu_counts, bleu_gain

@@ -9,8 +9,8 @@ from transformers import AutoTokenizer
 
 from kbprompt.cli.console import table
 from kbprompt.data import read_facts, read_questions
-from kbprompt.kb.drafts import template_question
-from kbprompt.kb.parsing import parse
+from kbprompt.kb.forms.sexpr import parse
+from kbprompt.kb.verbalize.questions import template_question
 from kbprompt.lm import DEFAULT_MODEL, connect
 from kbprompt.lm.jobs import Job
 from kbprompt.optimizers import EnsembleSearch, StructureClusteredFewShot

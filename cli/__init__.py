@@ -7,7 +7,7 @@ import sys
 import typer
 
 from ..errors import InputError, KBPromptError, describe
-from . import compare, compile, evaluate, export, fetch, optimize, paraphrase, predict, report, serve
+from .commands import compare, compile, evaluate, export, fetch, optimize, paraphrase, predict, report, serve
 
 app = typer.Typer(
     help="Write questions from logical forms, and draw facts from language models.",

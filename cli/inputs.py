@@ -6,7 +6,7 @@ from pathlib import Path
 import dspy
 
 from ..data import read_facts, read_questions
-from ..data.files import read_rows
+from ..data.tables import read_rows
 from ..errors import InputError
 from ..kb.linking import Search
 from .console import say_some

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import dspy
 
-from .facts import read_facts
-from .questions import Examples, read_questions
-from .relations import Catalogue, Relation, read_catalogue
+from .facts.readers import read_facts
+from .facts.relations import Catalogue, Relation, read_catalogue
+from .questions.readers import Examples, read_questions
 
 __all__ = [
     "Catalogue",

@@ -8,13 +8,13 @@ import dspy
 
 from ..errors import InputError
 from ..paths import default_cache_dir
-from .embedded import Embedded
+from .dry_run import DryRunBackend
 from .engine import AsyncEngine, Engine
-from .faults import redact
-from .meter import Meter, Used
+from .local.backend import LocalBackend
 from .presets import Preset, presets
-from .rehearsal import Rehearsal
-from .remote import Remote
+from .remote.backend import RemoteBackend
+from .remote.errors import redact
+from .usage import Meter, Used
 
 __all__ = ["DEFAULT_MODEL", "Meter", "Used", "connect", "default_model"]
 
@@ -53,13 +53,13 @@ def connect(
     name, meter = name or default_model(), meter or Meter()
     addresses = [api_base] if isinstance(api_base, str) else list(api_base or ())
     if not name.startswith("local/"):
-        backend = Remote(_preset(name, addresses), meter)
+        backend = RemoteBackend(_preset(name, addresses), meter)
     elif addresses:
         raise InputError(f"{name} runs in this process and takes no address; name the server's model with --lm")
     else:
-        backend = Embedded(name.removeprefix("local/"), meter)
+        backend = LocalBackend(name.removeprefix("local/"), meter)
     folder = Path(cache_dir or default_cache_dir()) if cache else None
-    engine = Engine(name, Rehearsal(backend, meter) if dry_run else backend, meter, folder, store=not dry_run)
+    engine = Engine(name, DryRunBackend(backend, meter) if dry_run else backend, meter, folder, store=not dry_run)
     engine.has_address = bool(addresses)
     # The engine has its own cache and retries: DSPy's cache cannot tell two servers apart.
     return dspy.LM(name, "chat", engine=engine, async_engine=AsyncEngine(engine), cache=False, num_retries=0)

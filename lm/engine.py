@@ -10,7 +10,7 @@ from dspy.utils.exceptions import LMError
 
 from .cache import ReplyCache
 from .jobs import Backend, Completion, Job
-from .meter import Meter, Used
+from .usage import Meter, Used
 
 
 class Engine:

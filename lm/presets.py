@@ -9,7 +9,7 @@ import platformdirs
 from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
 
 from ..errors import InputError, describe
-from .meter import Price
+from .usage import Price
 
 _COMPLETION_PROVIDERS = ("hosted_vllm/", "text-completion-openai/")
 

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 import dspy
 import numpy as np
 
-from ..data.facts import require_gold, require_numbers
-from ..data.relations import EDITIONS, Catalogue, read_catalogue
+from ..data.facts.readers import require_gold, require_numbers
+from ..data.facts.relations import EDITIONS, Catalogue, read_catalogue
 from ..errors import InputError, unknown
 from ..kb.labels import fold, read_number, within
 
@@ -151,11 +151,11 @@ def pair_facts(
     return pairs
 
 
-def calibration(chances: np.ndarray, right: np.ndarray) -> list[tuple[float, float, int]]:
+def calibration(probabilities: np.ndarray, right: np.ndarray) -> list[tuple[float, float, int]]:
     """Mean confidence, share right and count, for each tenth of confidence that holds a fact."""
-    tenths = np.minimum(chances * 10, 9).astype(int)
+    tenths = np.minimum(probabilities * 10, 9).astype(int)
     bins = [tenths == tenth for tenth in np.unique(tenths)]
-    return [(round(fmean(chances[facts]), 4), round(fmean(right[facts]), 4), int(facts.sum())) for facts in bins]
+    return [(round(fmean(probabilities[facts]), 4), round(fmean(right[facts]), 4), int(facts.sum())) for facts in bins]
 
 
 def _by_id(prediction: dspy.Example, gold: dspy.Example) -> Score:

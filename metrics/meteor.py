@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import RunError
-from ..kb.english import tokens
+from ..kb.verbalize.english import tokens
 
 
 def why_unavailable() -> str | None:

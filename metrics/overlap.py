@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from ..kb.english import tokens
+from ..kb.verbalize.english import tokens
 
 _BETA = 1.2
 _RESAMPLES = 1000

@@ -8,7 +8,7 @@ from statistics import fmean
 import dspy
 
 from ..errors import InputError
-from ..kb.parsing import parse
+from ..kb.forms.sexpr import parse
 from . import meteor
 from .faithfulness import missing_mentions, problems
 from .overlap import bleu4, rouge_l

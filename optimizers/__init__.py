@@ -1,7 +1,7 @@
 """The teleprompters that compile the two programs."""
 
-from .clustered import StructureClusteredFewShot
-from .ensemble_search import EnsembleSearch
-from .paraphrasing import paraphrase
+from .facts.paraphrase import paraphrase
+from .facts.search import EnsembleSearch
+from .questions.fewshot import StructureClusteredFewShot
 
 __all__ = ["EnsembleSearch", "StructureClusteredFewShot", "paraphrase"]

@@ -1,8 +1,8 @@
 """The two programs. They use whichever `dspy.LM` the caller configured."""
 
-from .decision import Fact
-from .ensemble import PromptEnsemble
-from .kqg import KQGCoT, Step
+from .facts.decide import Fact
+from .facts.program import PromptEnsemble
 from .loading import load
+from .questions.program import KQGCoT, Step
 
 __all__ = ["Fact", "KQGCoT", "PromptEnsemble", "Step", "load"]

@@ -11,7 +11,7 @@ from dspy.lm15 import Config, Message, Request
 from dspy.utils.exceptions import ContextWindowExceededError, LMError
 
 from ..errors import InputError
-from ..signatures.layout import Fields, Layout
+from ..signatures.adapter import Fields, Layout
 
 _log = logging.getLogger("kbprompt")
 # A chat model may say a few words first, and only our own engines allow for that themselves.

@@ -8,8 +8,8 @@ from typing import Any
 import dspy
 
 from ..errors import InputError, describe
-from .ensemble import PromptEnsemble
-from .kqg import KQGCoT
+from .facts.program import PromptEnsemble
+from .questions.program import KQGCoT
 
 
 def load(path: str | Path, *, lms: Mapping[str, dspy.BaseLM] | None = None) -> KQGCoT | PromptEnsemble:

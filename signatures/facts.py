@@ -8,7 +8,7 @@ from typing import Any
 import dspy
 from dspy.lm15 import Response
 
-from .layout import Fields, Layout, is_cut_off, one_line, without_thinking
+from .adapter import Fields, Layout, is_cut_off, one_line, without_thinking
 from .replies import read_list
 
 
@@ -35,7 +35,7 @@ class Paraphrase(dspy.Signature):
 
 
 class ListLayout(Layout):
-    """Besides `objects`, it reads the reply's `status`, each object's token `chances`, and the `empty_chance`."""
+    """Besides `objects`, it reads the reply's `status`, each object's token `probabilities`, and the `empty_chance`."""
 
     signature = ListObjects
 
@@ -58,7 +58,7 @@ class ListLayout(Layout):
         return {
             "objects": listed.labels,
             "status": listed.status,
-            "chances": _label_chances(listed.labels, response),
+            "probabilities": _label_chances(listed.labels, response),
             "empty_chance": sum(p for token, p in opening if token.startswith("[]")) if opening else None,
         }
 
@@ -112,11 +112,11 @@ def _label_chances(labels: list[str], response: Response) -> list[float | None]:
     for token in response.logprobs or ():
         spans.append((len(text), len(text) + len(token.token), token.logprob))
         text += token.token
-    chances, start = [], 0
+    probabilities, start = [], 0
     for label in labels:
         if (at := text.find(label, start)) < 0:
-            chances.append(None)
+            probabilities.append(None)
             continue
         start = at + len(label)
-        chances.append(math.exp(min(0, sum(p for begin, end, p in spans if begin < start and end > at))))
-    return chances
+        probabilities.append(math.exp(min(0, sum(p for begin, end, p in spans if begin < start and end > at))))
+    return probabilities

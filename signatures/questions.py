@@ -6,7 +6,7 @@ from typing import Any, Literal
 import dspy
 from dspy.lm15 import Response
 
-from .layout import Fields, Layout, is_cut_off, one_line, without_thinking
+from .adapter import Fields, Layout, is_cut_off, one_line, without_thinking
 
 Rationale = Literal["none", "narrative", "chain"]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..kb.labels import fold, label_key, read_number, write_number
-from .layout import one_line, without_thinking
+from .adapter import one_line, without_thinking
 
 Status = Literal["whole", "cut off", "abstained"]
 """A list that is cut off says nothing about what it lacks. "Unknown" and refusals are abstentions."""

@@ -29,7 +29,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("KBPROMPT_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("KBPROMPT_PRESETS", str(write("presets.toml", "").resolve()))
-    monkeypatch.setattr("kbprompt.lm.remote._FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("kbprompt.lm.remote.backend._FIRST_PAUSE", 0.001)
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL", "KBPROMPT_LM")):
             monkeypatch.delenv(name)

@@ -1,0 +1,47 @@
+"""`predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..options import (
+    Answers,
+    Encoding,
+    ModelOptions,
+    Relations,
+    Seed,
+    WikidataApi,
+    WikidataContact,
+    check_output,
+    split,
+    with_model_options,
+)
+
+
+@with_model_options
+def predict(
+    models: ModelOptions,
+    program: Annotated[Path, Argument(help="A compiled program.")],
+    input: Annotated[Path, Argument(help="Logical forms, or subjects with relations.")],
+    out: Annotated[Path, Option(help="The JSON Lines file to write, or to go on with.")],
+    limit: Annotated[int | None, Option(min=1, help="Only the first rows.")] = None,
+    n: Annotated[int, Option("--n", min=1, max=20, help="Questions: how many distinct wordings.")] = 1,
+    relations: Relations = None,
+    per_relation: Annotated[int | None, Option(min=1, help="Facts: only the first rows of each relation.")] = None,
+    min_precision: Annotated[float, Option(min=0, max=1, help="Facts: keep those at least this likely.")] = 0,
+    answers: Answers = None,
+    wikidata: WikidataContact = None,
+    wikidata_api: WikidataApi = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Begin again, whatever --out holds.")] = False,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
+    seed: Seed = 0,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Run a compiled program over a file. The same command goes on where an earlier run stopped."""
+    check_output(out, [program, input, *(answers or ())])
+    from ..batch.run import Selection, run_predictions
+    from ..batch.settings import Setup
+
+    setup = Setup(program, models, tuple(answers or ()), wikidata, wikidata_api, n, min_precision, seed, encoding)
+    run_predictions(setup, Selection(input, limit, split(relations), per_relation), out, overwrite=overwrite, ray=ray)

@@ -1,0 +1,35 @@
+"""`serve`."""
+
+import os
+import shlex
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from ...errors import RunError
+from ..console import say
+
+
+def serve(
+    context: Context,
+    preset: Annotated[str, Argument(help="A preset that says how it is served, such as llama2-70b.")],
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=1, max=65535)] = 8000,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print the command, and start nothing.")] = False,
+) -> None:
+    """Start vLLM for a preset. Anything after `--` is passed on to it."""
+    from ...lm.remote.vllm import missing_requirements, serving_of, vllm_command
+
+    settings, serving = serving_of(preset)
+    command, missing = [*vllm_command(settings, serving, host, port), *context.args], missing_requirements(serving)
+    if host not in ("127.0.0.1", "localhost", "::1") and not os.environ.get("VLLM_API_KEY"):
+        say(f"Note: anyone who can reach {host} can use the model; set VLLM_API_KEY to require a key")
+    if dry_run:
+        print(shlex.join(command))
+        for lack in missing:
+            say(f"Note: {lack}")
+    elif missing:
+        raise RunError(f"cannot serve {preset}: {'; '.join(missing)}")
+    else:
+        # vLLM would otherwise report its use to its makers.
+        os.execvpe(command[0], command, {"VLLM_NO_USAGE_STATS": "1", **os.environ})

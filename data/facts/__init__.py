@@ -1,0 +1,1 @@
+"""Rows of facts, and the relations that they are about."""

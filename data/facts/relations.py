@@ -1,0 +1,148 @@
+"""Relations, and the TOML catalogues that describe them."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+
+from ...errors import InputError, describe, unknown
+from ...paths import replacing
+
+_FOLDER = Path(__file__).with_name("catalogues")
+EDITIONS = ("2022", "2023", "2024", "2025", "2026")
+
+
+class Relation(BaseModel):
+    """How to ask for one relation's objects. docs/facts.md describes each field."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str = Field(min_length=1)
+    question: str
+    paraphrases: list[str] = []
+    elicitation: str = ""
+    context: str = ""
+    answer: Literal["entity", "number"] = "entity"
+    object_types: list[str] = []
+    choices: list[str] = []
+    max_answers: PositiveInt = 20
+    allow_empty: bool = True
+    tolerance: float = Field(default=0, ge=0, lt=1)
+    probe: str = ""
+    gate: str = ""
+    symmetric: bool = False
+    wikidata_property: str = Field(default="", pattern=r"^(P\d+)?$")
+    wikidata_unit: str = Field(default="", pattern=r"^(Q\d+)?$")
+    inverse: bool = False
+
+    @model_validator(mode="after")
+    def _check_slots(self) -> Self:
+        for text in (*self.prompts, *filter(None, (self.probe, self.gate))):
+            if "{subject}" not in text:
+                raise ValueError(f"{text!r} lacks {{subject}}")
+        if self.probe and "{object}" not in self.probe:
+            raise ValueError(f"the probe {self.probe!r} lacks {{object}}")
+        return self
+
+    @property
+    def prompts(self) -> list[str]:
+        return list(dict.fromkeys([self.question, *self.paraphrases]))
+
+    @property
+    def is_number(self) -> bool:
+        return self.answer == "number"
+
+    @property
+    def most_answers(self) -> int:
+        return 1 if self.is_number else self.max_answers
+
+    def ask(self, template: str, subject: str, object: str = "") -> str:
+        """Fill a template's slots in one pass, so that braces in a name stay text."""
+        values = {"subject": f"{self.elicitation} {subject}".strip(), "object": object}
+        text = re.sub(r"\{(subject|object)\}", lambda slot: values[slot[1]], template)
+        return text[0].upper() + text[1:] if self.elicitation else text
+
+    def probe_question(self, subject: str, object: str) -> str:
+        return self.ask(self.probe or f'Is {{object}} a right answer to "{self.question}"', subject, object)
+
+
+class Catalogue:
+    """Relations by name, in any letter case."""
+
+    def __init__(self, relations: Iterable[Relation]) -> None:
+        self._by_name = {relation.name: relation for relation in relations}
+        self._by_folded = {name.casefold(): relation for name, relation in self._by_name.items()}
+
+    def __iter__(self) -> Iterator[Relation]:
+        return iter(self._by_name.values())
+
+    def __getitem__(self, name: str) -> Relation:
+        if relation := self.get(name):
+            return relation
+        raise unknown("relation", name, self._by_name)
+
+    def get(self, name: str) -> Relation | None:
+        return self._by_name.get(name) or self._by_folded.get(name.strip().casefold())
+
+
+def read_catalogue(source: str | Path | None = None, *, encoding: str = "utf-8") -> Catalogue:
+    """A TOML file's relations, an edition's such as "2023", or by default all the built-in ones."""
+    if source is None:
+        # Where editions share a name, the 2023 relation stands.
+        return Catalogue(relation for edition in ("2022", "2024", "2025", "2023") for relation in _edition(edition))
+    return _edition(str(source)) if str(source) in EDITIONS else _read(Path(source), encoding)
+
+
+def add_paraphrases(path: Path, relation: Relation, wordings: list[str], note: str, *, encoding: str = "utf-8") -> None:
+    """Append wordings to a relation in its file, and keep the file's comments and layout."""
+    import tomlkit
+
+    document: Any = tomlkit.parse(path.read_text(encoding).removeprefix("\ufeff"))
+    table = next(table for table in document["relation"] if _inherited(table.unwrap())["name"] == relation.name)
+    if "paraphrases" not in table:
+        table["paraphrases"] = list(relation.paraphrases)
+    for wording in wordings:
+        table["paraphrases"].add_line(wording, comment=note)
+    table["paraphrases"].multiline(True)
+    with replacing(path) as draft:
+        draft.write_text(tomlkit.dumps(document), encoding)
+
+
+@cache
+def _edition(edition: str) -> Catalogue:
+    # The 2026 edition kept the relations of 2025.
+    return _read(_FOLDER / f"lmkbc{min(edition, '2025')}.toml", "utf-8")
+
+
+def _read(path: Path, encoding: str) -> Catalogue:
+    try:
+        tables = tomllib.loads(path.read_text(encoding).removeprefix("\ufeff")).get("relation")
+    except UnicodeError:
+        raise InputError(f"{path} is not {encoding} text; name its encoding with --encoding") from None
+    except (OSError, LookupError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path}: {describe(error)}") from None
+    if not isinstance(tables, list) or not tables or not all(isinstance(table, dict) for table in tables):
+        raise InputError(f"{path}: each relation must be a [[relation]] table with a name and a question")
+    relations: dict[str, Relation] = {}
+    for number, table in enumerate(tables, 1):
+        try:
+            relation = Relation.model_validate(_inherited(table))
+        except (ValidationError, InputError) as error:
+            raise InputError(f"{path}, relation {table.get('name', number)}: {describe(error)}") from None
+        if relations.setdefault(relation.name.casefold(), relation) is not relation:
+            raise InputError(f"{path}: two relations are named {relation.name!r}")
+    return Catalogue(relations.values())
+
+
+def _inherited(table: dict[str, Any]) -> dict[str, Any]:
+    """A table over the built-in relation that its `like = "2023/BandHasMember"` names."""
+    if "like" not in table:
+        return table
+    edition, _, name = str(table["like"]).partition("/")
+    if edition not in EDITIONS:
+        raise unknown("edition", edition, EDITIONS)
+    return _edition(edition)[name].model_dump() | {key: value for key, value in table.items() if key != "like"}

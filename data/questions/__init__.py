@@ -1,0 +1,1 @@
+"""Rows of logical forms and questions."""

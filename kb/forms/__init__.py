@@ -1,0 +1,1 @@
+"""Logical forms: their tree, and the notations that are read into it."""

@@ -1,0 +1,195 @@
+"""Logical forms as trees, and what can be read off them: text, structure, hops and steps."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...errors import UnusableRow
+
+ATTRIBUTE = "attribute"
+"""The datatype of a value that a subgraph shows but that its question need not state."""
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """An entity, written as an id or, if `inline`, as its name."""
+
+    id: str
+    inline: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """A literal. `id` is its spelling in the form."""
+
+    id: str
+    text: str
+    datatype: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Class:
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """A relation. Reversed, it leads from a subject to its objects."""
+
+    id: str
+    reverse: bool = False
+
+
+Path = tuple[Edge, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Join:
+    path: Path
+    target: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    left: "Node"
+    right: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    of: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Extreme:
+    """ARGMAX or ARGMIN."""
+
+    operator: str
+    of: "Node"
+    path: Path
+
+
+@dataclass(frozen=True, slots=True)
+class Compare:
+    """lt, le, gt or ge."""
+
+    operator: str
+    path: Path
+    value: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class During:
+    """TC: the members of a set that held in a year, or now."""
+
+    of: "Node"
+    path: Path
+    when: Value
+
+
+Leaf = Named | Value | Class | Edge
+Node = Named | Value | Class | Join | And | Count | Extreme | Compare | During
+
+
+def parts(node: Node) -> tuple[str, tuple[Node | Path, ...]]:
+    """A node's operator and operands, in written order."""
+    match node:
+        case Join(path, target):
+            return "JOIN", (path, target)
+        case And(left, right):
+            return "AND", (left, right)
+        case Count(of):
+            return "COUNT", (of,)
+        case Extreme(operator, of, path):
+            return operator, (of, path)
+        case Compare(operator, path, value):
+            return operator, (path, value)
+        case During(of, path, when):
+            return "TC", (of, path, when)
+    return "", ()
+
+
+def walk(node: Node) -> Iterator[Node | Edge]:
+    """Everything in a tree, operands before their operator."""
+    for operand in parts(node)[1]:
+        yield from operand if isinstance(operand, tuple) else walk(operand)
+    yield node
+
+
+def write(item: Node | Path, leaf: Callable[[Leaf], str], known: Mapping[Node, str] | None = None) -> str:
+    """An s-expression, with `leaf` spelling each leaf. Subtrees in `known` are replaced by their text there."""
+    if isinstance(item, tuple):
+        first = f"(R {leaf(item[0])})" if item[0].reverse else leaf(item[0])
+        return f"(JOIN {first} {write(item[1:], leaf)})" if item[1:] else first
+    if isinstance(item, Named | Value | Class):
+        return leaf(item)
+    if known and item in known:
+        return known[item]
+    operator, operands = parts(item)
+    return f"({operator} {' '.join(write(operand, leaf, known) for operand in operands)})"
+
+
+@dataclass(frozen=True)
+class Form:
+    """A parsed form with the names of its ids. Classes, relations and literals may have names too."""
+
+    root: Node
+    names: Mapping[str, str]
+
+    @cached_property
+    def items(self) -> list[Node | Edge]:
+        return list(walk(self.root))
+
+    @cached_property
+    def text(self) -> str:
+        """The form with its entities' names written in."""
+        return write(self.root, self._spell)
+
+    @cached_property
+    def source(self) -> str:
+        """The form with its ids, in the usual spacing."""
+        return write(self.root, lambda leaf: leaf.id)
+
+    @cached_property
+    def structure(self) -> str:
+        """The form without its meaning, such as `(AND r (JOIN r e))`."""
+        return write(self.root, lambda leaf: "r" if isinstance(leaf, Class | Edge) else "e")
+
+    @cached_property
+    def schema(self) -> list[Class | Edge]:
+        return [item for item in self.items if isinstance(item, Class | Edge)]
+
+    @cached_property
+    def mentions(self) -> list[Named | Value]:
+        """The entities and literals, in written order."""
+        return [item for item in self.items if isinstance(item, Named | Value)]
+
+    @property
+    def hops(self) -> int:
+        return sum(isinstance(item, Edge) for item in self.items)
+
+    @cached_property
+    def subtrees(self) -> list[Node]:
+        """The distinct operations, innermost first. The last is the whole form."""
+        return list(dict.fromkeys(item for item in self.items if not isinstance(item, Leaf))) or [self.root]
+
+    @property
+    def steps(self) -> list[str]:
+        """Each subtree's text, with the earlier ones written as `Subgraph1`, `Subgraph2` and so on."""
+        known: dict[Node, str] = {}
+        steps = []
+        for number, subtree in enumerate(self.subtrees, 1):
+            steps.append(write(subtree, self._spell, known))
+            known[subtree] = f"Subgraph{number}"
+        return steps
+
+    def name(self, leaf: Named | Value) -> str:
+        """What a question calls an entity or a literal."""
+        if name := self.names.get(leaf.id):
+            return " ".join(name.split())
+        if isinstance(leaf, Named) and not leaf.inline:
+            raise UnusableRow(f"the id {leaf.id} has no name")
+        return leaf.text if isinstance(leaf, Value) else leaf.id
+
+    def _spell(self, leaf: Leaf) -> str:
+        return self.name(leaf) if isinstance(leaf, Named) else leaf.id

@@ -1,0 +1,1 @@
+"""Putting forms into English, with no model."""

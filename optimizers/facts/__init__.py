@@ -1,0 +1,1 @@
+"""Compiling `PromptEnsemble`: the search of Biester et al. 2023, and the combiner's fit."""

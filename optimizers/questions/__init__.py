@@ -1,0 +1,1 @@
+"""Compiling `KQGCoT`: the selection and ordering of Liang et al. 2023."""

@@ -1,0 +1,100 @@
+"""What a compiled prompt ensemble holds."""
+
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import PositiveInt, model_validator
+
+from ...data.facts.relations import Relation
+from ...kb.linking import Entity
+from ..base import ProgramState, Record
+from .candidates import Probing
+from .combiner import Combiner
+from .priors import Known
+
+Rule = Literal["combiner", "vote", "prior"]
+
+
+class Member(NamedTuple):
+    """One of a relation's prompts put to a model, or with no prompt, a file of recorded answers."""
+
+    model: str
+    prompt: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.model if self.prompt is None else f"{self.model}#{self.prompt}"
+
+
+class RelationConfig(Record):
+    """How one relation is asked and decided. Members are asked in their order."""
+
+    relation: Relation
+    members: list[Member] = []
+    rule: Rule = "vote"
+    threshold: PositiveInt = 1
+    probing: Probing = "none"
+    prober: str = ""
+    """The model that answers probes and the gate."""
+    tuned: bool = False
+    prior: list[Entity] = []
+    examples: list[Known] = []
+    known: list[Known] = []
+
+    @classmethod
+    def majority(cls, relation: Relation, members: list[Member], **fields: Any) -> Self:
+        return cls(relation=relation, members=members, threshold=len(members) // 2 + 1, **fields)
+
+    @model_validator(mode="after")
+    def _check_members(self) -> Self:
+        if self.rule != "prior" and not self.members:
+            raise ValueError(f"{self.relation.name} has no members")
+        if any((member.prompt or 0) >= len(self.relation.prompts) for member in self.members):
+            raise ValueError(f"{self.relation.name} has a member without a prompt")
+        return self
+
+
+class RelationReport(Record):
+    """One relation's search. `f1` values are on rows not tuned on; the curves are on the tuning rows."""
+
+    rows: int
+    f1: float
+    baselines: dict[str, float]
+    members: dict[str, float]
+    by_threshold: list[float]
+    by_cost: list[tuple[int, float]]
+
+
+class SearchReport(Record):
+    """Cross-validated scores, each a mean over relations."""
+
+    method: str
+    match: str
+    rows: int
+    f1: float
+    members_per_row: float
+    baselines: dict[str, float]
+    relations: dict[str, RelationReport]
+    by_cost: list[tuple[float, float]] = []
+    calibration: list[tuple[float, float, int]] = []
+    """Mean confidence, share that was right, and number of facts, for each tenth."""
+
+
+class EnsembleState(ProgramState):
+    report: SearchReport | None = None
+    recordings: list[str] = []
+    links: dict[str, str] = {}
+    combiner: Combiner | None = None
+    policies: list[RelationConfig] = []
+
+    def wording_of(self, policy: RelationConfig, member: str) -> str:
+        """The prompt behind a member's name, with its model where there are several."""
+        model, _, prompt = member.rpartition("#")
+        if member in self.recordings or not prompt.isdecimal():
+            return member
+        return (f"{model}: " if len(self.models) > 1 else "") + policy.relation.prompts[int(prompt)]
+
+    @property
+    def models(self) -> list[str]:
+        """The names of the models that the members were tuned on."""
+        members = (member for policy in self.policies for member in policy.members)
+        return list(dict.fromkeys(member.model for member in members if member.prompt is not None and member.model))

@@ -1,0 +1,190 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kbprompt.errors import InputError, UnusableRow
+from kbprompt.kb.forms import ast as forms
+from kbprompt.kb.forms.sexpr import parse
+from kbprompt.kb.verbalize.questions import drafts, subquestions, template_question
+from kbprompt.metrics import problems
+
+# The decompositions in Tables 13 to 15 of Liang et al. 2023. Each form is its last step, written out.
+PAPER = [
+    [
+        "(JOIN location.country.languages_spoken romansh language)",
+        "(JOIN (R location.country.official_language) Subgraph1)",
+    ],
+    [
+        "(JOIN people.cause_of_death.parent_cause_of_death drug)",
+        "(JOIN film.performance.character julia biggs)",
+        "(JOIN film.actor.film Subgraph2)",
+        "(JOIN (R people.deceased_person.cause_of_death) Subgraph3)",
+        "(AND Subgraph1 Subgraph4)",
+    ],
+    [
+        "(JOIN film.performance.character simon birch)",
+        "(JOIN film.performance.actor ian michael smith)",
+        "(JOIN film.film.starring Subgraph2)",
+        "(AND Subgraph1 Subgraph3)",
+        "(JOIN (R film.performance.actor) Subgraph4)",
+    ],
+    ["(ARGMIN base.exoplanetology.exoplanet astronomy.astronomical_discovery.discovery_date)"],
+    [
+        "(lt digicams.digital_camera.weight 250.0^^http://www.w3.org/2001/XMLSchema#float)",
+        "(JOIN digicams.camera_viewfinder_type.digital_cameras Sony Alpha 700)",
+        "(JOIN (R digicams.camera_viewfinder_type.digital_cameras) Subgraph2)",
+        "(AND Subgraph1 Subgraph3)",
+        "(AND digicams.digital_camera Subgraph4)",
+    ],
+    [
+        "(JOIN music.genre.albums confessions tour)",
+        "(JOIN (R music.genre.parent_genre) Subgraph1)",
+        "(AND music.genre Subgraph2)",
+    ],
+    ["(JOIN (R people.person.parents) sviatoslav ii of kiev)", "(JOIN (R people.person.gender) Subgraph1)"],
+    [
+        "(JOIN (R people.person.children) p j kennedy)",
+        "(JOIN (R people.person.children) Subgraph1)",
+        "(JOIN (R people.deceased_person.place_of_death) Subgraph2)",
+    ],
+    ["(JOIN (R music.recording.tracks) o holy night)", "(JOIN (R music.recording.releases) Subgraph1)"],
+]
+
+
+@pytest.mark.parametrize("steps", PAPER)
+def test_steps_are_the_papers(steps):
+    text = steps[-1]
+    for number in range(len(steps) - 1, 0, -1):
+        text = text.replace(f"Subgraph{number}", steps[number - 1])
+    assert parse(text).steps == steps
+    assert len(subquestions(parse(text))) == len(steps) - 1
+
+
+@pytest.mark.parametrize(
+    ("text", "structure", "hops"),
+    [
+        ("(AND a.bbbb (JOIN a.b.c m.01))", "(AND r (JOIN r e))", 1),
+        ("(COUNT (AND a.bbbb (JOIN (R a.b.c) m.01)))", "(COUNT (AND r (JOIN (R r) e)))", 1),
+        ("(ARGMAX a.bbbb (JOIN (R a.b.c) a.c.d))", "(ARGMAX r (JOIN (R r) r))", 2),
+        ("(ge (JOIN a.b.c a.c.d) 12)", "(ge (JOIN r r) e)", 2),
+        ('(TC (JOIN a.b.c "City"@en) a.b.from NOW)', "(TC (JOIN r e) r e)", 2),
+    ],
+)
+def test_structure_and_hops(text, structure, hops):
+    form = parse(text, {"m.01": "X"})
+    assert (form.structure, form.hops) == (structure, hops)
+
+
+@pytest.mark.parametrize("name", ["Peck (US)", "Sonic R", "NIC.BI", "4", 'The "Open', "a) b", "JOIN", "{x}"])
+def test_any_name_survives(name):
+    form = parse("(AND a.thing (JOIN a.thing.maker m.01))", {"m.01": name})
+    assert form.structure == "(AND r (JOIN r e))"
+    assert name in template_question(form)
+    assert not problems(template_question(form), form)
+
+
+@pytest.mark.parametrize(
+    "name", ["Peck (US)", "Sonic R", "NIC.BI", "amazon.com", "(And Then) She Left", "Tom and Jerry"]
+)
+def test_inline_names(name):
+    assert parse(f"(JOIN a.b.c {name})").mentions == [forms.Named(name, inline=True)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "( JOIN ( R [ people , person , place of birth ] ) [ Ada King ] )",
+        "(join\n\t(r people.person.place_of_birth)\r\n Ada   King )",
+        "(JOIN(R people.person.place_of_birth)Ada King)",
+    ],
+)
+def test_other_spellings(text):
+    assert parse(text).text == "(JOIN (R people.person.place_of_birth) Ada King)"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("(JOIN a.b.c m.01", "closing parenthesis"),
+        ("(JOIN a.b.c m.01))", "text follows"),
+        ("(JOIN a.b.c)", "missing"),
+        ("(JOIN a.b.c m.01 m.02)", "too many operands"),
+        ("(FOO a.b.c m.01)", "FOO"),
+        ("(JOIN a.b.c (FOO a.b.c x))", "FOO"),
+        ("(COUNT a.bbbb a.cccc)", "too many operands"),
+        ("what is this", "expected a form"),
+        ("(COUNT " * 60 + "a.bbbb" + ")" * 60, "limit of 50"),
+        ("(JOIN a.b.c " + "x" * 30_000 + ")", "limit of 20,000"),
+    ],
+    ids=range(10),
+)
+def test_malformed(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse(text, {"m.01": "X", "m.02": "Y"})
+
+
+@pytest.mark.parametrize("text", ["null", "", "(JOIN a.b.c m.0nameless)"])
+def test_unusable(text):
+    with pytest.raises(UnusableRow):
+        parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("(AND film.film (JOIN film.film.director Ozu))", "Which film was directed by Ozu?"),
+        ("(COUNT (AND geo.city (le geo.city.area 5)))", "How many cities have an area less than or equal to 5?"),
+        (
+            "(AND film.film (JOIN film.film.genre (JOIN (R film.film.genre) Ran)))",
+            "Which film has the same genre as Ran?",
+        ),
+        ("(AND art.game (JOIN art.game.influenced Go))", "Which game influenced Go?"),
+        ("(AND art.game (JOIN (R art.game.influenced) Go))", "Which game was influenced by Go?"),
+        (
+            "(ARGMIN si.unit si.unit.meters_per_second_squared)",
+            "Which unit has the smallest meters per second squared?",
+        ),
+        ("(ARGMIN edu.school edu.school.founded)", "Which school was founded first?"),
+        ("(JOIN (R geo.place.contained_by) Lima)", "What is Lima contained by?"),
+        ("(JOIN (R people.marriage.spouse) (JOIN (R people.person.spouse_s) Ada))", "What is the spouse of Ada?"),
+        ("(JOIN (R people.person.spouse) (JOIN (R people.person.spouse) Ada))", "What is the spouse of Ada's spouse?"),
+    ],
+)
+def test_template(text, question):
+    assert template_question(parse(text)) == question
+
+
+RELATIONS = st.sampled_from(["a.town.mayor", "a.river.flows_into", "a.book.designed_by", "a.b.parts"])
+PATHS = st.lists(st.builds(forms.Edge, RELATIONS, st.booleans()), min_size=1, max_size=2).map(tuple)
+CLASSES = st.sampled_from([forms.Class("a.town"), forms.Class("a.book_series")])
+SETS = st.recursive(
+    st.builds(forms.Join, PATHS, st.sampled_from([forms.Named("m.01"), forms.Named("m.02")]))
+    | st.builds(forms.Compare, st.sampled_from(["lt", "le", "gt", "ge"]), PATHS, st.just(forms.Value("7", "7"))),
+    lambda inner: (
+        st.builds(forms.Join, PATHS, inner)
+        | st.builds(forms.And, CLASSES | inner, inner)
+        | st.builds(forms.Extreme, st.sampled_from(["ARGMAX", "ARGMIN"]), CLASSES | inner, PATHS)
+    ),
+    max_leaves=4,
+)
+
+
+@given(SETS | st.builds(forms.Count, SETS))
+def test_any_form_reads_back_and_its_drafts_are_faithful(root):
+    form = parse(forms.write(root, lambda leaf: leaf.id), {"m.01": "Oslo (city)", "m.02": "Q & A"})
+    assert form.root == root
+    assert [(draft, found) for draft in drafts(form) if (found := problems(draft, form))] == []
+
+
+@given(
+    st.lists(
+        st.sampled_from(["(", ")", " ", "JOIN ", "AND ", "R ", "TC ", "lt ", "a.b ", "[", "]", '"', "7", "_", "."])
+    )
+)
+def test_any_text_parses_or_is_refused(pieces):
+    try:
+        form = parse("(JOIN " + "".join(pieces) + ")")
+    except InputError as error:
+        assert "form" in str(error)
+    else:
+        assert template_question(form).endswith("?")

@@ -1,0 +1,120 @@
+import json
+import time
+from contextlib import contextmanager
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from kbprompt.errors import InputError, RunError
+from kbprompt.kb.linking import Entity, Hit, Linker
+from kbprompt.kb.wikidata import Wikidata
+
+from ..conftest import read, write
+from ..fakes import FakeModel, serving
+
+CONTACT = "me@example.org"
+FOUND = (200, {"search": [{"id": "Q1", "label": "Oslo"}]}, {})
+
+
+@contextmanager
+def wikidata(*replies, per_minute=60_000):
+    """A client of a server that gives these replies in turn, and the last one from then on."""
+    seen = []
+
+    def respond(handler, _):
+        seen.append((parse_qs(urlsplit(handler.path).query), handler.headers["User-Agent"], time.monotonic()))
+        return replies[min(len(seen), len(replies)) - 1]
+
+    with serving(respond) as url:
+        yield Wikidata(CONTACT, api=url, per_minute=per_minute), seen
+
+
+def real(data, name, **headers):
+    return 200, (data / "wikidata" / name).read_bytes(), headers
+
+
+def test_real_replies_are_read_and_cached(data):
+    with wikidata(real(data, "wbsearchentities-abc.json"), real(data, "wbsearchentities-empty.json")) as (client, seen):
+        assert client.search("abc")[0] == Hit(
+            "Q169889", "American Broadcasting Company", "American broadcast television network", "ABC"
+        )
+        assert client.search("nothing") == client.search("nothing") == []
+        assert Linker([], own={}, elsewhere={}, search=client).link("abc").id == "Q169889"
+    [(query, agent, _), _] = seen
+    assert query["search"] == ["abc"] and query["language"] == ["en"] and CONTACT in agent
+
+
+def test_lag_and_rate_limits_are_waited_out(data):
+    busy = (429, b"<html>", {"Retry-After": "1", "Content-Type": "text/html"})
+    with wikidata(real(data, "error-maxlag-full.json", **{"Retry-After": "1"}), busy, FOUND) as (client, seen):
+        assert client.search("Oslo")[0].id == "Q1"
+    assert seen[1][2] - seen[0][2] >= 0.95 and seen[2][2] - seen[1][2] >= 0.95
+
+
+def test_an_outage_is_an_error_and_is_not_cached(data):
+    with wikidata(real(data, "error.json"), (200, b"<html>", {}), *[(503, {}, {})] * 5, FOUND) as (client, _):
+        for _ in range(3):
+            with pytest.raises(RunError, match="failed to look up 'Oslo'"):
+                client.search("Oslo")
+        assert client.search("Oslo")[0].id == "Q1"
+
+
+def test_requests_are_spaced_and_need_a_contact():
+    with wikidata(FOUND, per_minute=300) as (client, seen):
+        client.search("a"), client.search("b")
+    assert seen[1][2] - seen[0][2] >= 0.15
+    with pytest.raises(InputError, match="contact"):
+        Wikidata("nobody")
+
+
+class Hits(list):
+    def search(self, label):
+        return self
+
+
+@pytest.mark.parametrize(
+    ("hits", "id"),
+    [
+        ([Hit("Q1", "Jordan Henderson"), Hit("Q2", "Jordan")], "Q2"),
+        ([Hit("Q1", "Jordan", "country"), Hit("Q2", "Jordan River", "river in Asia", matched="Jordan")], "Q2"),
+        ([Hit("Q1", "Jordan", "Wikimedia disambiguation page"), Hit("Q2", "Jordan")], "Q2"),
+        ([Hit("Q1", "Jordan", "river in Utah"), Hit("Q7", "Jordan", "river")], "Q7"),
+        ([Hit("Q1", "Jordanian dinar")], ""),
+    ],
+)
+def test_ranking_beats_the_first_hit(hits, id):
+    linker = Linker(
+        [("Yarden", Entity("Yarden", "Q7"))], own={}, elsewhere={}, object_types=["river"], search=Hits(hits)
+    )
+    assert linker.link("Jordan").id == id
+
+
+def test_own_links_go_first_and_few_choices_are_matched():
+    prizes = [Entity("Nobel Prize in Physics", "Q1"), Entity("Nobel Peace Prize", "Q2")]
+    linker = Linker(
+        [(each.label, each) for each in prizes], own={"nobel peace prize": "mine"}, elsewhere={}, closed=True
+    )
+    assert [linker.link(label).id for label in ("physics", "The Nobel Peace Prize", "Nobel", "Oscar")] == [
+        "Q1",
+        "mine",
+        "",
+        "",
+    ]
+
+
+def test_linking_through_the_command_line(cli, serve):
+    options = serve(FakeModel(lambda prompt: json.dumps(["Oslo", "Bergen", "None", "Nowhere"]))).options
+    write("own.toml", '[[relation]]\nname = "Towns"\nquestion = "Which towns are in {subject}?"')
+    cli(f"optimize lmkbc --catalogue own.toml --links {write('ids.csv', 'label,id' + chr(10) + 'bergen,B7')} {options}")
+    searched = []
+    with serving(lambda handler, _: searched.append(handler.path) or FOUND) as url:
+        command = (
+            f"predict compiled/lmkbc.json {write('in.csv', 'subject' + chr(10) + 'Norway')} --out p.jsonl {options}"
+        )
+        assert "33.3% unlinked" in cli(f"{command} --wikidata {CONTACT} --wikidata-api {url}").out
+    assert {fact["label"]: fact["id"] for fact in read("p.jsonl")[0]["Facts"]} == {
+        "Oslo": "Q1",
+        "Bergen": "B7",
+        "Nowhere": None,
+    }
+    assert len(searched) == 2

@@ -1,0 +1,102 @@
+import dspy
+import pytest
+from pycocoevalcap.bleu.bleu import Bleu
+from pycocoevalcap.meteor.meteor import Meteor
+from pycocoevalcap.rouge.rouge import Rouge
+
+from kbprompt.data import read_facts, starter_questions
+from kbprompt.errors import InputError
+from kbprompt.kb.forms.sexpr import parse
+from kbprompt.kb.verbalize.english import tokens
+from kbprompt.kb.verbalize.questions import template_question
+from kbprompt.metrics import load_metric, meteor, problems, score_facts, score_questions
+
+
+def test_question_scores_agree_with_coco_caption():
+    gold = starter_questions()
+    written = [template_question(parse(row.logical_form, row.names)) for row in gold]
+    written[0] = "Broken\nline"
+    sides = [
+        {at: [" ".join(tokens(text))] for at, text in enumerate(texts)}
+        for texts in ([r.question for r in gold], written)
+    ]
+    scores = score_questions(written, gold)
+    assert scores.bleu4 == pytest.approx(100 * Bleu(4).compute_score(*sides, verbose=0)[0][3])
+    assert scores.rouge_l == pytest.approx(100 * Rouge().compute_score(*sides)[0])
+    assert scores.faithful == scores.names_kept == pytest.approx(1 - 1 / len(gold))
+    if not meteor.why_unavailable():
+        assert scores.meteor == pytest.approx(100 * Meteor().compute_score(*sides)[0])
+
+
+@pytest.mark.parametrize(
+    ("predictions", "gold", "wanted"),
+    [
+        ("2022/scored", "2022/dev", (0.9581, 0.3037, 0.3091)),
+        # The official .6504, .6537 and .6299 keep only one of two namesakes.
+        ("2023/recorded/gpt4_n_0_m_1_c_0", "2023/val", (0.6503, 0.6535, 0.6298)),
+        ("2024/val", "2024/val", (1, 1, 1)),
+        ("2025/scored", "2025/val", (0.2318, 0.4262, 0.2243)),
+        ("2026/scored", "2026/val", (0.6306, 0.5420, 0.5041)),
+    ],
+)
+def test_fact_scores_are_the_challenges(data, predictions, gold, wanted):
+    scores = score_facts(*(read_facts(data / f"lmkbc/{name}.jsonl") for name in (predictions, gold)))
+    assert (scores.precision, scores.recall, scores.f1) == pytest.approx(wanted, abs=5e-5)
+    assert scores.edition == gold[:4]
+
+
+def test_a_split_without_gold_is_refused(data):
+    rows = read_facts(data / "lmkbc/2023/test.jsonl")
+    with pytest.raises(InputError, match="no gold"):
+        score_facts(rows, rows)
+
+
+def test_namesakes_and_repeats():
+    def row(id, *objects):
+        return dspy.Example(subject="Ann", subject_id=id, relation="R", objects=list(objects), object_ids=list(objects))
+
+    assert score_facts([row("Q2", "b", "b"), row("Q1", "a")], [row("Q1", "a"), row("Q2", "b")]).f1 == 1
+
+
+def test_evaluate_modules_load_offline(monkeypatch):
+    monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: pytest.fail("the network was used"))
+    text = ["which river is the longest ?"]
+    assert load_metric("kbqg").compute(predictions=text, references=text, with_meteor=False)["bleu4"] == pytest.approx(
+        100
+    )
+    assert load_metric("lmkbc").compute(predictions=[["Q1"], []], references=[["Q1", "Q2"], []])["recall"] == 0.75
+
+
+TOWN = "(AND geo.town (JOIN geo.town.mayor Ann Lee))"
+
+
+@pytest.mark.parametrize(
+    ("form", "question", "problem"),
+    [
+        (TOWN, "Which town is ann lee's?", None),
+        (TOWN, "Which town has the mayor Ann?", "lacks 'Ann Lee'"),
+        (TOWN, "Which town has the mayor Joann Leeds?", "lacks 'Ann Lee'"),
+        (TOWN, "Which town in Subgraph2 has Ann Lee?", "Subgraph2"),
+        (TOWN, "Which town m.0abc1 has Ann Lee?", "m.0abc1"),
+        (TOWN, "Which town near Oslo has Ann Lee?", "Oslo"),
+        (TOWN, "Which town had Ann Lee in 1999?", "1999"),
+        (TOWN, "Which town does not have Ann Lee?", "negation"),
+        (TOWN, "Which is the largest town of Ann Lee?", "adds a superlative"),
+        (TOWN, "How many towns has Ann Lee?", "asks for a count"),
+        (TOWN, "Which town is the mayor of Ann Lee?", "turns a relation round"),
+        ("(AND art.game (JOIN art.game.influenced Go))", "Which game was influenced by Go?", "turns a relation round"),
+        (TOWN, "Which mayor is Ann Lee?", "something else"),
+        (f"(COUNT {TOWN})", "Which towns has Ann Lee?", "count"),
+        ("(ARGMIN geo.town geo.town.area)", "Which town has the largest area?", "ARGMIN"),
+        ("(ARGMIN geo.town geo.town.founded)", "Which is the oldest town?", None),
+        ("(ARGMAX geo.town geo.town.maximum_height)", "Which town has a maximum height?", "ARGMAX"),
+        ("(le geo.town.area 5.0^^float)", "Which town has an area of no more than 5?", None),
+        ("(le geo.town.area 5.0^^float)", "Which town has an area of more than 5?", "comparison le"),
+        ("(le geo.town.area 5.0^^float)", "Which town has an area of less than 5?", "comparison le"),
+        ("(gt geo.town.area 5)", "Which town has an area over 50?", "lacks '5'"),
+        ("(gt geo.town.height -5)", "Which town has a height over 5?", "lacks '-5'"),
+    ],
+)
+def test_faithfulness(form, question, problem):
+    found = problems(question, parse(form), ["Oslo"])
+    assert problem in " ".join(found) if problem else not found
