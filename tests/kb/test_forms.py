@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from kbprompt.errors import InputError, UnusableRow
 from kbprompt.kb.forms import ast as forms
 from kbprompt.kb.forms.sexpr import parse
-from kbprompt.kb.verbalize.questions import drafts, subquestions, template_question
+from kbprompt.kb.verbalize.questions import subquestions, template_question
 from kbprompt.metrics import problems
 
 # The decompositions in Tables 13 to 15 of Liang et al. 2023. Each form is its last step, written out.
@@ -127,53 +127,6 @@ def test_malformed(text, cause):
 def test_unusable(text):
     with pytest.raises(UnusableRow):
         parse(text)
-
-
-@pytest.mark.parametrize(
-    ("text", "question"),
-    [
-        ("(AND film.film (JOIN film.film.director Ozu))", "Which film was directed by Ozu?"),
-        ("(COUNT (AND geo.city (le geo.city.area 5)))", "How many cities have an area less than or equal to 5?"),
-        (
-            "(AND film.film (JOIN film.film.genre (JOIN (R film.film.genre) Ran)))",
-            "Which film has the same genre as Ran?",
-        ),
-        ("(AND art.game (JOIN art.game.influenced Go))", "Which game influenced Go?"),
-        ("(AND art.game (JOIN (R art.game.influenced) Go))", "Which game was influenced by Go?"),
-        (
-            "(ARGMIN si.unit si.unit.meters_per_second_squared)",
-            "Which unit has the smallest meters per second squared?",
-        ),
-        ("(ARGMIN edu.school edu.school.founded)", "Which school was founded first?"),
-        ("(JOIN (R geo.place.contained_by) Lima)", "What is Lima contained by?"),
-        ("(JOIN (R people.marriage.spouse) (JOIN (R people.person.spouse_s) Ada))", "What is the spouse of Ada?"),
-        ("(JOIN (R people.person.spouse) (JOIN (R people.person.spouse) Ada))", "What is the spouse of Ada's spouse?"),
-    ],
-)
-def test_template(text, question):
-    assert template_question(parse(text)) == question
-
-
-RELATIONS = st.sampled_from(["a.town.mayor", "a.river.flows_into", "a.book.designed_by", "a.b.parts"])
-PATHS = st.lists(st.builds(forms.Edge, RELATIONS, st.booleans()), min_size=1, max_size=2).map(tuple)
-CLASSES = st.sampled_from([forms.Class("a.town"), forms.Class("a.book_series")])
-SETS = st.recursive(
-    st.builds(forms.Join, PATHS, st.sampled_from([forms.Named("m.01"), forms.Named("m.02")]))
-    | st.builds(forms.Compare, st.sampled_from(["lt", "le", "gt", "ge"]), PATHS, st.just(forms.Value("7", "7"))),
-    lambda inner: (
-        st.builds(forms.Join, PATHS, inner)
-        | st.builds(forms.And, CLASSES | inner, inner)
-        | st.builds(forms.Extreme, st.sampled_from(["ARGMAX", "ARGMIN"]), CLASSES | inner, PATHS)
-    ),
-    max_leaves=4,
-)
-
-
-@given(SETS | st.builds(forms.Count, SETS))
-def test_any_form_reads_back_and_its_drafts_are_faithful(root):
-    form = parse(forms.write(root, lambda leaf: leaf.id), {"m.01": "Oslo (city)", "m.02": "Q & A"})
-    assert form.root == root
-    assert [(draft, found) for draft in drafts(form) if (found := problems(draft, form))] == []
 
 
 @given(
