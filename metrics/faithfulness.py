@@ -7,7 +7,7 @@ from itertools import takewhile
 from ..kb.forms.ast import ATTRIBUTE, And, Class, Compare, Count, Extreme, Form, Join, Named, Value
 from ..kb.labels import fold
 from ..kb.verbalize.english import FUNCTION_WORDS, label_of, singular, stems, words_of
-from ..kb.verbalize.phrases import is_about_time
+from ..kb.verbalize.schema import is_about_time
 
 _LEAK = re.compile(
     r"\b[mg]\.0?\w*\d\w*|\bsub(graph|question) ?\d|\^\^|\b\w+\.\w+_\w+|\b\w+_\w+\.\w|\((JOIN|AND|R) |^draft:", re.I

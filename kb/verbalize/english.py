@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 
@@ -50,6 +50,22 @@ class Label:
     """A verb follows its subject ("appears in"), and a complement follows "is" ("designed by", "part of")."""
     lists_members: bool = False
     """It reads like "schools of this kind", so the subject is the kind of its object."""
+
+    @cached_property
+    def verb(self) -> str:
+        """A label that is no noun, without its object's type: "part of [series]", "[countries] spoken in"."""
+        words = self.text.split()
+        prepositions = [at for at, word in enumerate(words) if at > 0 and word in PREPOSITIONS]
+        if prepositions:
+            words = words[: prepositions[-1] + 1]
+        if len(words) > 2 and is_plural(words[0]) and is_participle(words[1]):
+            words = words[1:]
+        return " ".join(words)
+
+    @property
+    def object_type(self) -> str:
+        """The words after the verb, if any: "series" in "part of series"."""
+        return self.text.partition(self.verb)[2].strip()
 
     @property
     def is_time(self) -> bool:
