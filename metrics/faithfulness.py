@@ -15,6 +15,7 @@ _LEAK = re.compile(
 _NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _POSSESSIVE = re.compile(r"['’]s\b", re.I)
 _ASKED = re.compile(r" (?:what|which|how many)(?: is the| are the)?(?= (.*))")
+_CLASSIFIER = re.compile(r"(class|category|sort) of ")
 _COUNT = re.compile(r"\b(how many|number|count|amount|quantity|total|how much)\b")
 _NEGATION = re.compile(r"\b(not|never|without|except|(is|are|was|were|do|does|did|has|have)nt)\b")
 _MORE = "more|greater|larger|bigger|higher|longer|taller|heavier|faster|wider|deeper|later|newer"
@@ -84,6 +85,9 @@ def missing_mentions(question: str, form: Form) -> list[Named | Value]:
 def _asks_for_another_part(text: str, form: Form) -> bool:
     """Whether the noun after "which" is not the form's class, but is one of its inner relations."""
     if not form.schema or not isinstance(form.schema[0], Class) or len(asked := _ASKED.findall(text)) != 1:
+        return False
+    if _CLASSIFIER.match(asked[0]):
+        # Like "what kind of engine", "what class of engine" may ask for any way of grouping them.
         return False
     words = list(takewhile(lambda word: word not in FUNCTION_WORDS, asked[0].split()))[:3]
     names = [stems(f"{words_of(item.id)} {words_of(item.id, form.names.get(item.id))}") for item in form.schema]
