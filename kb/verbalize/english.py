@@ -1,9 +1,14 @@
 """The little English grammar that wording a form takes."""
 
 import re
+import tomllib
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Literal
+
+import lemminflect
+from Stemmer import Stemmer
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -37,8 +42,9 @@ _DEEDS = {"author": "written", "writer": "written", "builder": "built", "maker":
         "manufacturer operator owner painter performer producer publisher translator"
     )
 }
-_IRREGULAR_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
-_UNCHANGING = ("series", "species", "aircraft", "software", "content", "equipment", "news")
+_PLURALS: dict[str, str] = tomllib.loads(Path(__file__).with_name("plurals.toml").read_text("utf-8"))
+_SINGULARS = {many: one for one, many in _PLURALS.items()}
+_PLURALS_OF_BE = {"is": "are", "was": "were"}
 
 
 @dataclass(frozen=True)
@@ -113,44 +119,73 @@ def is_participle(word: str) -> bool:
 
 
 def _around_head(noun: str) -> tuple[str, str, str]:
-    """The words before a noun phrase's head, the head, and the rest: "unit" heads "SI unit of mass"."""
+    """The text before a noun phrase's head, the head, and the rest: "unit" heads "SI unit of mass" and "sub-unit"."""
     words = noun.split()
-    ends = (
-        at
-        for at, word in enumerate(words)
-        if at and (word in PREPOSITIONS or word in ("or", "being") or is_participle(word))
-    )
-    end = next(ends, len(words))
-    return "".join(f"{word} " for word in words[: end - 1]), words[end - 1], "".join(f" {word}" for word in words[end:])
+    end = 1
+    while end < len(words) and not _follows_head(words[end]):
+        end += 1
+    before, head = re.split(r"(?=[^ -]*$)", " ".join(words[:end]), maxsplit=1)
+    after = "".join(f" {word}" for word in words[end:])
+    return before, head, after
 
 
+def _follows_head(word: str) -> bool:
+    return word in PREPOSITIONS or word in ("or", "being") or is_participle(word)
+
+
+@lru_cache(maxsize=16384)
 def plural(noun: str) -> str:
+    """A noun phrase in the plural, whichever number it has: "units of mass"."""
     before, head, after = _around_head(singular(noun))
-    if head in _IRREGULAR_PLURALS or head in _UNCHANGING:
-        return before + _IRREGULAR_PLURALS.get(head, head) + after
-    ending = "es" if re.search("(s|x|z|ch|sh)$", head) else "s"
-    return before + (head[:-1] + "ies" if re.search("[^aeiou]y$", head) else head + ending) + after
+    return before + _plural_word(head) + after
 
 
+@lru_cache(maxsize=16384)
 def singular(noun: str) -> str:
+    """A noun phrase in the singular, whichever number it has: "language spoken"."""
     before, head, after = _around_head(noun)
-    irregular = {many: one for one, many in _IRREGULAR_PLURALS.items()}
-    if (
-        head in irregular
-        or head in _UNCHANGING
-        or (re.search("(ss|us|is|ics|ous|as)$|^.{1,3}$", head) and head != "cameras")
-    ):
-        return before + irregular.get(head, head) + after
-    head = re.sub("(?<=[^aeiouv])ies$", "y", head)
-    return before + re.sub("(?<=ss)es$|(?<=[cs]h)es$|(?<=x)es$|s$", "", head) + after
+    return before + _singular_word(head) + after
+
+
+def _plural_word(word: str) -> str:
+    if word in _PLURALS:
+        return _PLURALS[word]
+    if not word.islower():
+        # An abbreviation or a number: "APIs", "747s".
+        return word + "s"
+    return _commonest(lemminflect.getInflection(word, "NNS"), word)
+
+
+def _singular_word(word: str) -> str:
+    if word in _SINGULARS:
+        return _SINGULARS[word]
+    if not word.islower():
+        return word
+    known = lemminflect.getLemma(word, "NOUN", lemmatize_oov=False)
+    if known:
+        return known[0]
+    # The library's guess at an unknown word would also cut "-ed" off, and the "s" off "ios".
+    if word.endswith("s") and len(word) > 3:
+        return _commonest(lemminflect.getLemma(word, "NOUN"), word)
+    return word
+
+
+def _commonest(spellings: tuple[str, ...], default: str) -> str:
+    return spellings[0] if spellings else default
 
 
 def is_plural(noun: str) -> bool:
     return singular(noun) != noun
 
 
+@lru_cache(maxsize=16384)
 def plural_verb(verb: str) -> str:
-    return {"is": "are", "was": "were", "has": "have", "applies": "apply"}.get(verb, verb.removesuffix("s"))
+    """The verb for a plural subject, in the same tense: "have", "apply", "were", "created"."""
+    if verb in _PLURALS_OF_BE:
+        return _PLURALS_OF_BE[verb]
+    if verb.endswith("s"):
+        return _commonest(lemminflect.getLemma(verb, "VERB"), verb)
+    return verb
 
 
 def deed_of(doer: str) -> str | None:
@@ -163,8 +198,24 @@ def indefinite(noun: str) -> str:
 
 
 def stems(text: str) -> set[str]:
-    """The beginnings of a text's content words, by which "designer" and "designed" are alike."""
-    return {word.removesuffix("s")[:5] for word in re.findall(r"\w+", text.lower()) if word not in FUNCTION_WORDS}
+    """The stems of a text's content words, by which "designer" and "designed" are alike."""
+    return {_stem(word) for word in re.findall(r"\w+", text.lower()) if word not in FUNCTION_WORDS}
+
+
+@lru_cache(maxsize=65536)
+def _stem(word: str) -> str:
+    if not word.endswith("s"):
+        # Snowball knows no irregular plurals, such as "children".
+        word = _singular_word(word)
+    # Threads cannot share a stemmer, and making one is cheap.
+    stemmer = Stemmer("english")
+    stem = stemmer.stemWord(word)
+    if stem.endswith(("er", "or")):
+        # Snowball leaves the ending on a short name for a doer, which would part "director" from "directed".
+        doing = stem[:-2] + "ing"
+        if lemminflect.getAllLemmas(doing, "VERB"):
+            return stemmer.stemWord(doing)
+    return stem
 
 
 def tokens(text: str) -> list[str]:

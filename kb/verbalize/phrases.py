@@ -1,6 +1,7 @@
 """Noun phrases for the sets in a form: "the capital of Peru", "the film that was directed by Ozu"."""
 
 import re
+from itertools import product
 
 from ..forms.ast import Count, During, Edge, Form, Join, Node
 from .analysis import Description, describe, head_noun, naming_role
@@ -75,12 +76,15 @@ class Wording:
         """Whose the role is. A tie that repeats the role is left out: "the spouse of [the spouses of] Ada"."""
         kind = domain_noun(self.form, edge)
         match target:
-            case Join((inner,), party) if inner.reverse and _TIE.search(kind) and self._share_a_word(edge, inner):
+            case Join((inner,), party) if inner.reverse and _TIE.search(kind) and self._share_a_root(edge, inner):
                 return self.phrase(party)
         return self.phrase(target, kind)
 
-    def _share_a_word(self, first: Edge, second: Edge) -> bool:
-        return bool(stems(edge_label(self.form, first).text) & stems(edge_label(self.form, second).text))
+    def _share_a_root(self, first: Edge, second: Edge) -> bool:
+        """Whether a stem of one label begins a stem of the other: "governing officials", "governmental body"."""
+        first_stems = stems(edge_label(self.form, first).text)
+        second_stems = stems(edge_label(self.form, second).text)
+        return any(one.startswith(other) or other.startswith(one) for one, other in product(first_stems, second_stems))
 
 
 def _preposition_after(label: str) -> str:

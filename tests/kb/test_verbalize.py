@@ -45,6 +45,10 @@ def test_template(text, question):
         ("(JOIN (R a.country.languages_spoken) Peru)", "What are the languages spoken in Peru?"),
         ("(JOIN a.person.languages_created Lisp)", "Which person created the language Lisp?"),
         ("(JOIN a.book.part_of_series Dune)", "Which book is part of the series Dune?"),
+        (
+            "(JOIN (R a.position_held.governmental_body) (JOIN (R a.country.governing_officials) Peru))",
+            "What is the governmental body of Peru?",
+        ),
         ("(JOIN a.game.expansion_for Go)", "Which game is an expansion for Go?"),
         ("(AND a.film (JOIN (R a.character.appears_in) Yoda))", "Which film does Yoda appear in?"),
         ("(AND a.school (lt a.school.founded 1900))", "Which school was founded before 1900?"),
@@ -83,3 +87,20 @@ def test_any_form_reads_back_and_its_drafts_are_faithful(root):
     form = parse(forms.write(root, lambda leaf: leaf.id), {"m.01": "Oslo (city)", "m.02": "Q & A"})
     assert form.root == root
     assert [(draft, found) for draft in drafts(form) if (found := problems(draft, form))] == []
+
+
+@pytest.mark.parametrize(
+    ("question", "found"),
+    [
+        ("Which county has the country Peru?", []),
+        ("Which country has the county Peru?", ["it asks for something else"]),
+    ],
+)
+def test_like_spellings_are_different_nouns(question, found):
+    assert problems(question, parse("(AND geo.county (JOIN geo.county.country Peru))")) == found
+
+
+def test_a_class_of_something_is_a_kind_of_it():
+    form = parse("(AND rail.wheel_layout (JOIN rail.wheel_layout.locomotive_classes Hercules))")
+    assert problems("Hercules is what class of locomotive?", form) == []
+    assert problems("Hercules is which locomotive class?", form) == ["it asks for something else"]
