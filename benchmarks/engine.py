@@ -46,9 +46,9 @@ def ours(program, rows):
         return replies
 
     lm.engine.complete_many = recording
-    PrefixTreeRunner._step = lambda self, batches: (
-        computed.extend(len(batch.tokens) for batch in batches),
-        step(self, batches),
+    PrefixTreeRunner._step = lambda self, trees: (
+        computed.extend(len(tree.tokens) for tree in trees),
+        step(self, trees),
     )
     with dspy.context(lm=lm):
         seconds, _ = timed(lambda: list(program.stream(rows)))

@@ -1,4 +1,9 @@
-"""Nine recorded GPT runs as members. Each relation's val rows are halved: tune on one half, score the other."""
+"""Nine recorded GPT runs as members. Each relation's val rows are halved: tune on one half, score the other.
+
+Arguments choose settings by name, and `seeds=10,11` other shuffles.
+"""
+
+import sys
 
 import numpy as np
 
@@ -14,9 +19,13 @@ from .common import as_rows, data, shuffled_by_relation
 SETTINGS = {
     "prior": {"method": "prior"},
     "paper": {"method": "paper"},
-    "default, budget 1": {"budget": 1},
-    "default, budget 2": {"budget": 2},
     "default": {},
+    "no sampler": {"trials": 0},
+    "no pruner": {"prune": False},
+    "neither": {"trials": 0, "prune": False},
+    "budget 1": {"budget": 1},
+    "budget 2": {"budget": 2},
+    "budget 2, no sampler": {"budget": 2, "trials": 0},
 }
 
 train, val = (read_facts(data(f"lmkbc/2023/{split}.jsonl")) for split in ("train", "val"))
@@ -24,33 +33,43 @@ runs = {path.stem: read_facts(path) for path in sorted(data("lmkbc/2023/recorded
 student = PromptEnsemble().bind(answers=runs)
 
 
-def measure(settings, tuning, held):
-    program = EnsembleSearch(**settings).compile(student, trainset=train, valset=tuning)
-    predictions = list(program.stream(held))
-    pairs = zip(held, predictions, strict=True)
-    probabilities, right = np.array(
-        [(f.confidence, f.id in row.object_ids) for row, p in pairs for f in p.facts if f.id]
-    ).T
-    error = sum(abs(stated - found) * count for stated, found, count in calibration(probabilities, right)) / len(right)
-    f1, asked = score_facts(as_rows(held, predictions), held).f1, np.mean([each.asked for each in predictions])
-    sure = right[probabilities >= 0.9]
-    return (
-        f1,
-        program.learned.state.report.f1,
-        asked,
-        error,
-        sure.mean() if len(sure) else np.nan,
-        len(sure) / len(right),
-    )
-
-
-lines = []
-for name, settings in SETTINGS.items():
-    results = []
-    for seed in range(3):
+def halves(seeds):
+    for seed in seeds:
         groups = shuffled_by_relation(val, seed)
         first = [row for group in groups for row in group[: len(group) // 2]]
         second = [row for group in groups for row in group[len(group) // 2 :]]
-        results += [measure(settings, first, second), measure(settings, second, first)]
-    lines.append([name, *(f"{value:.3f}" for value in np.mean(results, axis=0))])
-table(["method", "F1", "F1 it reported", "members asked", "calibration error", "precision at 0.9", "facts kept"], lines)
+        yield from ((first, second), (second, first))
+
+
+def measure(settings, tuning, held):
+    program = EnsembleSearch(**settings).compile(student, trainset=train, valset=tuning)
+    report = program.learned.state.report
+    predictions = list(program.stream(held))
+    pairs = zip(held, predictions, strict=True)
+    marks = [(fact.confidence, fact.id in row.object_ids) for row, each in pairs for fact in each.facts if fact.id]
+    confidence, right = np.array(marks).T
+    sure = right[confidence >= 0.9]
+    return {
+        "F1": score_facts(as_rows(held, predictions), held).f1,
+        "F1 it reported": report.f1,
+        "tuning calls saved": 1 - report.answers_asked / report.answers_possible if report.answers_possible else np.nan,
+        "members asked": np.mean([each.asked for each in predictions]),
+        "calibration error": sum(abs(said - found) * n for said, found, n in calibration(confidence, right))
+        / len(right),
+        "precision at 0.9": sure.mean() if len(sure) else np.nan,
+        "facts kept": len(sure) / len(right),
+    }
+
+
+def main(*arguments):
+    seeds = next((each.removeprefix("seeds=") for each in arguments if each.startswith("seeds=")), "0,1,2")
+    lines = []
+    for name in [name for name in SETTINGS if name in arguments] or SETTINGS:
+        results = [measure(SETTINGS[name], *split) for split in halves(map(int, seeds.split(",")))]
+        means = {column: np.mean([result[column] for result in results]) for column in results[0]}
+        lines.append([name, *(f"{value:.4f}" for value in means.values())])
+    table(["method", *means], lines)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -44,7 +44,7 @@ for name, (pool_file, test_file, labels) in SETS.items():
     overlap = [f"{value:.1f}" for value in (bleu4(templates, gold), scores.bleu4, scores.meteor or 0, scores.rouge_l)]
     statuses = shares(Counter(each.status for each in predictions))
     lines.append([name, *overlap, "{:+.1f} [{:+.1f}, {:+.1f}]".format(*gain), f"{scores.names_kept:.0%}", statuses])
-    print(name, program.learned.state.recipe, program.learned.state.report.bleu4, file=sys.stderr)
+    print(name, program.learned.state.writer, program.learned.state.report.bleu4, file=sys.stderr)
     for prediction, question in list(zip(predictions, gold, strict=True))[:50]:
         print(f"  {prediction.question} [{prediction.status}] | {question}", file=sys.stderr)
 table(["set", "template", "BLEU-4", "METEOR", "ROUGE-L", "over template, 95%", "names kept", "written by"], lines)

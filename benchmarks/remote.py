@@ -59,13 +59,13 @@ def questions():
 def facts():
     train, val = (read_facts(data(f"lmkbc/2023/{name}.jsonl")) for name in ("train", "val"))
     program = EnsembleSearch(relations=[RELATION], prompts=5, tune_rows=1).compile(PromptEnsemble(), trainset=train)
-    policy, stock = program.learned.state.policies[0], dspy.Predict(ListObjects)
+    config, stock = program.learned.state.configs[0], dspy.Predict(ListObjects)
 
     def inputs(subject):
-        return {"context": policy.relation.context, "question": policy.relation.ask(policy.relation.question, subject)}
+        return {"context": config.relation.context, "question": config.relation.ask(config.relation.question, subject)}
 
     stock.demos = [
-        inputs(row.subject.label) | {"objects": [each.label for each in row.objects]} for row in policy.examples
+        inputs(row.subject.label) | {"objects": [each.label for each in row.objects]} for row in config.examples
     ]
     return program, [row.copy(relation=RELATION) for row in val], stock, [inputs(row.subject) for row in val]
 
@@ -77,8 +77,8 @@ def measure(url, program, rows, stock, inputs):
     )
     peer = dspy.LM("hosted_vllm/x", api_base=url, api_key="none", engine="litellm", model_type="chat", cache=False)
     with dspy.context(lm=lm):
-        program(**program.inputs_of(rows[0]))
-        prompt = next(program.plan(**program.inputs_of(rows[0])))[0].text
+        program(**rows[0].inputs())
+        prompt = Job.from_request(lm.history[0]["request"]).text
         before = lm.engine.meter.used.calls
         seconds, _ = timed(lambda: list(program.stream(rows)))
     with dspy.context(lm=peer):

@@ -1,4 +1,4 @@
-"""The search over stored answers: against a plain loop at 11 prompts, and against random search at 24."""
+"""The search over stored answers: against a plain loop over the paper's subsets and thresholds."""
 
 import itertools
 import random
@@ -9,7 +9,6 @@ import dspy
 
 from kbprompt.cli.console import table
 from kbprompt.data import Relation
-from kbprompt.metrics import fact_f1
 from kbprompt.metrics.facts import row_score
 from kbprompt.optimizers import EnsembleSearch
 from kbprompt.programs import PromptEnsemble
@@ -67,12 +66,3 @@ table(
     ["21 relations × 11 prompts × 100 rows", "seconds"],
     [("plain loop", f"{loop:.0f}"), *((name, f"{s:.1f} ({loop / s:.0f}×)") for name, s in times.items())],
 )
-
-lines = []
-for seed in range(5):
-    gold, answers, student = synthetic(1, 24, seed)
-    rng = random.Random(seed)
-    found = fmean(map(fact_f1, gold, search(student, gold, method="paper", trials=200).stream(gold)))
-    at_random = max(best_vote(rng.sample(list(answers), rng.randint(4, 24)), answers, gold) for _ in range(200))
-    lines.append([seed, f"{found:.3f}", f"{at_random:.3f}"])
-table(["24 prompts, 200 trials: seed", "Optuna's F1", "random search"], lines)

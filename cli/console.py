@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 
-_LISTED = 10
+LISTED = 10
 
 
 def say(text: str) -> None:
@@ -13,8 +13,8 @@ def say(text: str) -> None:
 def say_some(heading: str, lines: Sequence[str], total: int | None = None) -> None:
     """A count with its first few cases."""
     if total := total or len(lines):
-        more = [f"and {total - _LISTED:,} more"] if total > _LISTED else []
-        say("\n  ".join([f"{heading}: {total:,}", *lines[:_LISTED], *more]))
+        more = [f"and {total - LISTED:,} more"] if total > LISTED else []
+        say("\n  ".join([f"{heading}: {total:,}", *lines[:LISTED], *more]))
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

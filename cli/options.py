@@ -19,6 +19,10 @@ CatalogueFile = Annotated[str | None, Option("--catalogue", help="A TOML file of
 Relations = Annotated[str | None, Option(help="Only these relations, separated by commas.")]
 Answers = Annotated[list[Path] | None, Option(help="Predictions to use as a member, in place of a model. Repeatable.")]
 MatchBy = Annotated[Literal["id", "label"] | None, Option(help="What counts as the right object.")]
+Train = Annotated[Path | None, Option(help="Known facts, for examples and frequencies. [default: the starter data]")]
+Val = Annotated[Path | None, Option(help="Known facts to tune on. [default: part of --train]")]
+Prompts = Annotated[int | None, Option(min=1, help="How many of each relation's prompts to try. [default: all]")]
+TuneRows = Annotated[int | None, Option(min=1, help="The most tuning rows for each relation.")]
 WikidataContact = Annotated[
     str | None, Option("--wikidata", metavar="CONTACT", help="Send labels to Wikidata to link them. Give your e-mail.")
 ]
@@ -35,6 +39,37 @@ class ModelOptions:
     cache: Annotated[bool, Option(help="Keep replies on disk and reuse them.")] = True
     max_cost: Annotated[float | None, Option(min=0, help="Stop before spending more dollars than this.")] = None
     dry_run: Annotated[bool, Option("--dry-run", help="Estimate calls, tokens and dollars, and call nothing.")] = False
+
+
+@dataclass(frozen=True)
+class PredictOptions:
+    """Everything that `predict` was told about its rows. A Ray worker gets a copy."""
+
+    program: Path
+    input: Path
+    models: ModelOptions
+    limit: int | None
+    n: int
+    relations: tuple[str, ...]
+    per_relation: int | None
+    min_precision: float
+    answers: tuple[Path, ...]
+    wikidata: str | None
+    wikidata_api: str | None
+    seed: int
+    encoding: str
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """How `evaluate`, `export` and `report` read and treat their files."""
+
+    encoding: str
+    catalogue: str | None = None
+    match: Literal["id", "label"] | None = None
+    edition: str | None = None
+    meteor: bool = False
+    base: str = ""
 
 
 def with_model_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -3,11 +3,10 @@
 import logging
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import dspy
-from dspy.utils.exceptions import LMError
 from rich.console import Console
 from rich.progress import BarColumn, Progress, ProgressColumn, Task, TextColumn, TimeElapsedColumn
 from rich.text import Text
@@ -15,15 +14,18 @@ from rich.text import Text
 from ..errors import InputError
 from ..lm import Meter, Used, connect, default_model
 from ..lm.presets import presets
-from ..programs.calls import answered
-from ..programs.drivers import listening
+from ..optimizers.progress import listening
+from ..programs.learned import ProgramState
 from .console import say
 from .options import ModelOptions
 
 
 class Session:
+    """Connects the models that the options name, all on one meter."""
+
     def __init__(self, options: ModelOptions) -> None:
-        self.options, self.meter = options, Meter(options.max_cost)
+        self.options = options
+        self.meter = Meter(options.max_cost)
         columns = (
             TextColumn("{task.description}", markup=False),
             BarColumn(),
@@ -48,9 +50,16 @@ class Session:
             raise InputError("this command uses one model, but --lm was given more than once")
         return (self.options.lm or [default_model()])[0]
 
-    @staticmethod
-    def all_of(outcomes: Iterable[dspy.Prediction | LMError]) -> list[dspy.Prediction]:
-        return list(map(answered, outcomes))
+    def model_names(self, state: ProgramState, tuned_on: Sequence[str]) -> list[str]:
+        """The models that the user named, or else those that a program was tuned on."""
+        if self.options.lm:
+            return self.options.lm
+        unreachable = [name for name in state.self_hosted if name in tuned_on and not self.options.api_base]
+        if unreachable:
+            raise InputError(
+                f"the program was tuned on {unreachable[0]} at an address of your own; pass --api-base, or --lm"
+            )
+        return list(tuned_on) or [default_model()]
 
     def stage(self, description: str) -> None:
         self.progress.update(self.task, description=description)

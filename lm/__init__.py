@@ -20,11 +20,6 @@ __all__ = ["DEFAULT_MODEL", "Meter", "Used", "connect", "default_model"]
 
 DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 
-# Otherwise litellm and DSPy fetch a price list from a host that the user did not choose.
-os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-# Otherwise litellm reads a .env file from the working folder or above, which could redirect calls.
-os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-
 
 def default_model() -> str:
     """KBPROMPT_LM, or else the embedded model."""
@@ -50,7 +45,12 @@ def connect(
         meter: Counts calls, tokens and dollars, and may set a limit. Several models can share one.
         dry_run: Only count. Replies that are not cached are stand-ins, and are never stored.
     """
-    name, meter = name or default_model(), meter or Meter()
+    # Otherwise litellm and DSPy fetch a price list from a host that the user did not choose.
+    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+    # Otherwise litellm reads a .env file from the working folder or above, which could redirect calls.
+    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+    name = name or default_model()
+    meter = meter or Meter()
     addresses = [api_base] if isinstance(api_base, str) else list(api_base or ())
     if not name.startswith("local/"):
         backend = RemoteBackend(_preset(name, addresses), meter)
@@ -59,8 +59,9 @@ def connect(
     else:
         backend = LocalBackend(name.removeprefix("local/"), meter)
     folder = Path(cache_dir or default_cache_dir()) if cache else None
-    engine = Engine(name, DryRunBackend(backend, meter) if dry_run else backend, meter, folder, store=not dry_run)
-    engine.has_address = bool(addresses)
+    if dry_run:
+        backend = DryRunBackend(backend, meter)
+    engine = Engine(name, backend, meter, folder, store=not dry_run, has_address=bool(addresses))
     # The engine has its own cache and retries: DSPy's cache cannot tell two servers apart.
     return dspy.LM(name, "chat", engine=engine, async_engine=AsyncEngine(engine), cache=False, num_retries=0)
 

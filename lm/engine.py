@@ -1,35 +1,51 @@
 """The DSPy engine that puts a cache in front of a backend and takes many requests at once."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from dspy.lm15 import Request, Response
-from dspy.utils.exceptions import LMError
+from dspy.lm15 import Request, Response, Usage
+from dspy.utils.exceptions import LMConfigurationError, LMError
 
+from .batching import batched
 from .cache import ReplyCache
-from .jobs import Backend, Completion, Job
+from .jobs import Backend, Completion, Deliver, Job
 from .usage import Meter, Used
 
 
 class Engine:
-    """An engine for `dspy.LM`. Programs find `complete_many` on it and send whole batches."""
+    """An engine for `dspy.LM`. Calls that are made concurrently reach its backend as one batch.
 
-    def __init__(self, name: str, backend: Backend, meter: Meter, cache_dir: Path | None, *, store: bool = True):
+    Args:
+        name: The model's name, as `connect` takes it.
+        backend: What runs the model.
+        meter: Counts the cache hits.
+        cache_dir: Where replies are kept, if anywhere.
+        store: Whether new replies join the cache.
+        has_address: Whether the user said where the model is served.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        backend: Backend,
+        meter: Meter,
+        cache_dir: Path | None,
+        *,
+        store: bool = True,
+        has_address: bool = False,
+    ) -> None:
         self.name = name
         self.backend = backend
         self.meter = meter
-        self.has_address = False
-        """Whether the user said where the model is served."""
+        self.has_address = has_address
         self._cache = ReplyCache(cache_dir, backend.identity) if cache_dir else None
         self._store = store
 
     def complete(self, request: Request) -> Response:
-        [outcome] = self.complete_many([request])
-        if isinstance(outcome, LMError):
-            raise outcome
-        return outcome
+        return batched(self.complete_many, request)
 
     def complete_many(self, requests: Sequence[Request]) -> list[Response | LMError]:
         """Answer requests in order. Equal requests cost one call, and one that fails leaves the rest standing."""
@@ -56,20 +72,48 @@ class Engine:
 
         if missing:
             self.backend.run(missing, deliver)
-        return [outcomes[job] for job in jobs]
+        return list(_charged_once(jobs, outcomes))
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         # Copies of a program share the weights, the connections and the meter.
         return self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.load_state, (self.dump_state(),)
+
     def dump_state(self) -> dict[str, Any]:
-        return {"name": self.name}
+        """Never the address, which may hold a key."""
+        return {"name": self.name, "has_address": self.has_address}
 
     @classmethod
     def load_state(cls, state: dict[str, Any]) -> Any:
         from . import connect
 
-        return connect(state["name"]).engine
+        name = state["name"]
+        if state.get("has_address"):
+            return cls(name, _Unaddressed(name), Meter(), None, has_address=True)
+        return connect(name).engine
+
+
+@dataclass(frozen=True)
+class _Unaddressed:
+    """Stands for a server of the user's in a saved model. Without its address, the name could lead elsewhere."""
+
+    identity: str
+
+    def run(self, jobs: Sequence[Job], deliver: Deliver) -> None:
+        raise LMConfigurationError(f"{self.identity} was saved without its address; connect it again, with api_base")
+
+
+def _charged_once(jobs: Sequence[Job], outcomes: dict[Job, Response | LMError]) -> Iterator[Response | LMError]:
+    """Each job's outcome. A repeated job used no tokens."""
+    seen: set[Job] = set()
+    for job in jobs:
+        outcome = outcomes[job]
+        if job in seen and isinstance(outcome, Response):
+            outcome = replace(outcome, usage=Usage(0, 0))
+        seen.add(job)
+        yield outcome
 
 
 class AsyncEngine:

@@ -9,6 +9,8 @@ from dspy.lm15 import Message, Request, Response, TextPart, TokenLogprob, TopLog
 from dspy.utils.exceptions import LMError
 
 DEFAULT_MAX_TOKENS = 512
+CHAT_ALLOWANCE = 128
+"""Tokens for the few words that a chat model may say before its answer."""
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 

@@ -40,7 +40,11 @@ class Used:
 
 
 class Meter:
-    """Adds up the use of one or more models. With `max_cost`, no call starts that could take it past that."""
+    """Adds up the use of one or more models in `used`.
+
+    Args:
+        max_cost: Dollars. No call starts that could take the total past them.
+    """
 
     def __init__(self, max_cost: float | None = None) -> None:
         self.max_cost = max_cost

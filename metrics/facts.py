@@ -11,9 +11,11 @@ import dspy
 import numpy as np
 
 from ..data.facts.readers import require_gold, require_numbers
-from ..data.facts.relations import EDITIONS, Catalogue, read_catalogue
+from ..data.facts.relations import EDITIONS, Catalogue, Relation, read_catalogue
 from ..errors import InputError, unknown
-from ..kb.labels import fold, read_number, within
+from ..kb.labels import fold
+from ..kb.linking import Entity
+from ..kb.values import read_number, within
 
 Match = Literal["id", "label"]
 _ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -66,7 +68,7 @@ def right_labels(
     labels: Sequence[str], gold: dspy.Example, tolerance: float | None = None, normalise: Callable[[str], str] = fold
 ) -> list[bool]:
     """Which labels name a gold object, each object counting once. With a tolerance, labels are numbers."""
-    objects = gold.get("aliases") or [[label] for label in gold.objects]
+    objects = _aliases(gold)
     if tolerance is None:
         by_alias = defaultdict(list)
         for position, aliases in enumerate(objects):
@@ -92,9 +94,47 @@ def right_labels(
     return [claim(label, set()) for label in range(len(labels))]
 
 
-def fact_f1(gold: dspy.Example, prediction: dspy.Prediction, trace: object = None) -> float:
-    """One row's F1 by label, as a DSPy metric."""
-    return _by_label(prediction.objects, gold, _RULES["2026"], _tolerance(read_catalogue(), gold.relation)).f1
+def right_objects(objects: Sequence[Entity], gold: dspy.Example, relation: Relation, *, by_id: bool) -> list[bool]:
+    """Which objects are right. Even `by_id`, numbers and labels without an id are judged by label."""
+    tolerance = relation.tolerance if relation.is_number else None
+    by_label = right_labels([entity.label for entity in objects], gold, tolerance)
+    if not by_id or relation.is_number:
+        return by_label
+    return [entity.id in gold.object_ids if entity.id else mark for entity, mark in zip(objects, by_label, strict=True)]
+
+
+def fact_f1(
+    gold: dspy.Example,
+    prediction: dspy.Prediction,
+    trace: object = None,
+    pred_name: str | None = None,
+    pred_trace: object = None,
+) -> float | dspy.Prediction:
+    """One row's F1 by label, as a DSPy metric.
+
+    For bootstrapping, only a wholly right answer scores. GEPA is also told what was wrong and what was missed.
+    """
+    tolerance = _tolerance(read_catalogue(), gold.relation)
+    f1 = _by_label(prediction.objects, gold, _RULES["2026"], tolerance).f1
+    if pred_name is not None:
+        return dspy.Prediction(score=f1, feedback=_feedback(prediction.objects, gold, tolerance))
+    return f1 if trace is None else float(f1 == 1)
+
+
+def _feedback(labels: Sequence[str], gold: dspy.Example, tolerance: float | None) -> str:
+    marks = right_labels(labels, gold, tolerance)
+    wrong = [label for label, is_right in zip(labels, marks, strict=True) if not is_right]
+    missed = [names[0] for names in _aliases(gold) if not any(right_labels(labels, _only(names), tolerance))]
+    lines = [f"{kind}: {'; '.join(found)}." for kind, found in (("Wrong", wrong), ("Missed", missed)) if found]
+    return " ".join(lines) or "The answer is right."
+
+
+def _aliases(gold: dspy.Example) -> list[list[str]]:
+    return gold.get("aliases") or [[label] for label in gold.objects]
+
+
+def _only(aliases: list[str]) -> dspy.Example:
+    return dspy.Example(aliases=[aliases])
 
 
 def score_facts(

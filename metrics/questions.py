@@ -44,10 +44,25 @@ def score_questions(
     )
 
 
-def question_rouge(gold: dspy.Example, prediction: dspy.Prediction, trace: object = None) -> float:
-    """One row's ROUGE-L from 0 to 1, or 0 if the question is unfaithful, as a DSPy metric."""
-    form = parse(gold.logical_form, gold.get("names"))
-    return 0.0 if problems(prediction.question, form) else rouge_l(prediction.question, gold.question) / 100
+def question_rouge(
+    gold: dspy.Example,
+    prediction: dspy.Prediction,
+    trace: object = None,
+    pred_name: str | None = None,
+    pred_trace: object = None,
+) -> float | dspy.Prediction:
+    """One row's ROUGE-L from 0 to 1, or 0 if the question is unfaithful, as a DSPy metric.
+
+    For bootstrapping, a row whose reply was rejected scores 0. GEPA also gets the check's findings as feedback.
+    """
+    found = problems(prediction.question, parse(gold.logical_form, gold.get("names")))
+    score = 0.0 if found else rouge_l(prediction.question, gold.question) / 100
+    rejected = prediction.get("rejected") or {}
+    if pred_name is not None:
+        failed = rejected | ({prediction.question: found} if found else {})
+        lines = [f"The model wrote {text!r}, but {'; '.join(reasons)}." for text, reasons in failed.items()]
+        return dspy.Prediction(score=score, feedback=" ".join([*lines, f"A person asked: {gold.question}"]))
+    return 0.0 if trace is not None and rejected else score
 
 
 def pair_questions(predictions: Sequence[dspy.Example], gold: Sequence[dspy.Example]) -> list[dspy.Example]:

@@ -17,7 +17,7 @@ def compiled_copy(student: Student, kind: type[Inner], tune: Callable[[Inner], N
     programs = [module for _, module in copy.named_sub_modules() if isinstance(module, kind)]
     if not programs:
         raise InputError(f"the student must be a {kind.__name__}, or a module that holds one")
-    # Tuning is no part of a caller's trace. `_compiled` stays unset, or a parent module would save nothing of it.
+    # Tuning is no part of a caller's trace.
     with dspy.context(trace=None):
         for program in programs:
             tune(program)

@@ -3,6 +3,7 @@
 from .facts.decide import Fact
 from .facts.program import PromptEnsemble
 from .loading import load
-from .questions.program import KQGCoT, Step
+from .questions.program import KQGCoT
+from .questions.written import Step
 
 __all__ = ["Fact", "KQGCoT", "PromptEnsemble", "Step", "load"]

@@ -1,15 +1,18 @@
-"""The signatures that draw facts from a model."""
+"""The signatures that draw facts from a model, and their adapters."""
 
-import json
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import dspy
-from dspy.lm15 import Response
+from dspy.lm15 import TokenLogprob
 
-from .adapter import Fields, Layout, is_cut_off, one_line, without_thinking
-from .replies import read_list
+from .adapter import Circumstances, CompactAdapter, Fields, Sections
+from .replies import ReplyStatus, read_list
+
+# Below this, the first token is something else than the answer, such as a preamble's.
+_LEAST_YES_OR_NO_MASS = 0.2
 
 
 class ListObjects(dspy.Signature):
@@ -17,7 +20,11 @@ class ListObjects(dspy.Signature):
 
     context: str = dspy.InputField(desc="what the relation's answers look like")
     question: str = dspy.InputField()
+    numbers: bool = dspy.InputField(default=False, desc="whether the reply is read as a number")
     objects: list[str] = dspy.OutputField()
+    status: ReplyStatus = dspy.OutputField(desc="whether the list is whole, cut off, or an abstention")
+    probabilities: list[float | None] = dspy.OutputField(desc="of each object's tokens, where the model gives them")
+    empty_probability: float | None = dspy.OutputField(desc="that the reply is [], where the model gives it")
 
 
 class YesOrNo(dspy.Signature):
@@ -25,6 +32,7 @@ class YesOrNo(dspy.Signature):
 
     question: str = dspy.InputField()
     yes: bool = dspy.OutputField()
+    probability: float | None = dspy.OutputField(desc="of yes: by the first token, else 1 or 0, or None for neither")
 
 
 class Paraphrase(dspy.Signature):
@@ -34,89 +42,80 @@ class Paraphrase(dspy.Signature):
     paraphrases: list[str] = dspy.OutputField()
 
 
-class ListLayout(Layout):
-    """Besides `objects`, it reads the reply's `status`, each object's token `probabilities`, and the `empty_chance`."""
-
+class ListAdapter(CompactAdapter):
     signature = ListObjects
+    labels = {"objects": "Answer"}
+    shared = ("context",)
+    unwritten = ("numbers", "status", "probabilities", "empty_probability")
 
-    def preamble(self, inputs: Fields) -> str:
-        return one_line(inputs["context"])
-
-    def query(self, inputs: Fields) -> str:
-        return f"Question: {one_line(inputs['question'])}\nAnswer:"
-
-    def answer(self, outputs: Fields) -> str:
-        return json.dumps([one_line(label) for label in outputs["objects"]], ensure_ascii=False)
-
-    def admits(self, demo: Fields, inputs: Fields) -> bool:
-        return super().admits(demo, inputs) and demo["context"] == inputs["context"]
-
-    def read(self, response: Response, inputs: Fields) -> dict[str, Any]:
-        numbers = inputs.get("numbers", False)
-        listed = read_list(response.text or "", cut_off=is_cut_off(response), numbers=numbers)
-        opening = _first_tokens(response)
+    def parse_known_outputs(self, sections: Sections, circumstances: Circumstances) -> dict[str, Any]:
+        numbers = circumstances.inputs.get("numbers", False)
+        listed = read_list("\n".join(sections["objects"]), cut_off=circumstances.cut_off, numbers=numbers)
+        opening = _first_tokens(circumstances.logprobs)
         return {
             "objects": listed.labels,
             "status": listed.status,
-            "probabilities": _label_chances(listed.labels, response),
-            "empty_chance": sum(p for token, p in opening if token.startswith("[]")) if opening else None,
+            "probabilities": _label_probabilities(listed.labels, circumstances.logprobs),
+            "empty_probability": sum(p for token, p in opening if token.startswith("[]")) if opening else None,
         }
 
 
-class YesOrNoLayout(Layout):
-    """Besides `yes`, it reads its `chance`: from the first token's probabilities, else 1 or 0, or None for neither."""
-
+class YesOrNoAdapter(CompactAdapter):
     signature = YesOrNo
+    labels = {"yes": "Answer"}
+    unwritten = ("probability",)
 
-    def query(self, inputs: Fields) -> str:
-        return f"Question: {one_line(inputs['question'])}\nAnswer:"
-
-    def answer(self, outputs: Fields) -> str:
-        return "yes" if outputs["yes"] else "no"
-
-    def read(self, response: Response, inputs: Fields) -> dict[str, Any]:
-        yes, no = (sum(p for token, p in _first_tokens(response) if token.lower() == word) for word in ("yes", "no"))
-        if yes + no > 0.2:
-            chance = yes / (yes + no)
-        elif said := re.search(r"\b(yes|true)\b|\b(no|false)\b", without_thinking(response.text or ""), re.I):
-            chance = float(bool(said[1]))
+    def parse_known_outputs(self, sections: Sections, circumstances: Circumstances) -> dict[str, Any]:
+        # Where another output comes first, the first token is that one's.
+        opening = _first_tokens(circumstances.logprobs) if next(iter(sections)) == "yes" else []
+        yes = sum(p for token, p in opening if token.lower() == "yes")
+        no = sum(p for token, p in opening if token.lower() == "no")
+        said = re.search(r"\b(yes|true)\b|\b(no|false)\b", "\n".join(sections["yes"]), re.I)
+        if yes + no > _LEAST_YES_OR_NO_MASS:
+            probability = yes / (yes + no)
+        elif said:
+            probability = float(bool(said[1]))
         else:
-            chance = None
-        return {"yes": chance is not None and chance >= 0.5, "chance": chance}
+            probability = None
+        return {"yes": probability is not None and probability >= 0.5, "probability": probability}
 
 
-class ParaphraseLayout(Layout):
+class ParaphraseAdapter(CompactAdapter):
     signature = Paraphrase
-    stop = "\n\n"
+    labels = {"paraphrases": "Other wordings"}
+    multiline = True
 
-    def query(self, inputs: Fields) -> str:
-        return f"Question: {one_line(inputs['question'])}\nOther wordings:"
+    def format_field(self, name: str, values: Fields) -> str:
+        if name == "paraphrases":
+            return f"{self.cue(name)} " + "\n".join(values[name])
+        return super().format_field(name, values)
 
-    def answer(self, outputs: Fields) -> str:
-        return "\n".join(outputs["paraphrases"])
-
-    def read(self, response: Response, inputs: Fields) -> dict[str, Any]:
-        lines = without_thinking(response.text or "").splitlines()
-        whole = lines[:-1] if is_cut_off(response) else lines
+    def parse_known_outputs(self, sections: Sections, circumstances: Circumstances) -> dict[str, Any]:
+        lines = "\n".join(sections["paraphrases"]).splitlines()
+        whole = lines[:-1] if circumstances.cut_off else lines
         return {"paraphrases": [re.sub(r"^\s*([-*•]|\d+[.)])\s*", "", line).strip(' "') for line in whole if line]}
 
 
-def _first_tokens(response: Response) -> list[tuple[str, float]]:
-    top = response.logprobs[0].top if response.logprobs else ()
+def _first_tokens(logprobs: Sequence[TokenLogprob]) -> list[tuple[str, float]]:
+    top = logprobs[0].top if logprobs else ()
     return [(option.token.strip(" ▁Ġ"), math.exp(min(option.logprob, 0))) for option in top]
 
 
-def _label_chances(labels: list[str], response: Response) -> list[float | None]:
+def _label_probabilities(labels: list[str], logprobs: Sequence[TokenLogprob]) -> list[float | None]:
     """The probability of each label's tokens, given those before them."""
-    spans, text = [], ""
-    for token in response.logprobs or ():
+    spans = []
+    text = ""
+    for token in logprobs:
         spans.append((len(text), len(text) + len(token.token), token.logprob))
         text += token.token
-    probabilities, start = [], 0
+    probabilities = []
+    label_end = 0
     for label in labels:
-        if (at := text.find(label, start)) < 0:
+        label_start = text.find(label, label_end)
+        if label_start < 0:
             probabilities.append(None)
             continue
-        start = at + len(label)
-        probabilities.append(math.exp(min(0, sum(p for begin, end, p in spans if begin < start and end > at))))
+        label_end = label_start + len(label)
+        logprob = sum(p for start, end, p in spans if start < label_end and end > label_start)
+        probabilities.append(math.exp(min(0, logprob)))
     return probabilities

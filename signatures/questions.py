@@ -1,12 +1,11 @@
-"""The signatures that write questions."""
+"""The signatures that write questions, and their adapters."""
 
 import re
 from typing import Any, Literal
 
 import dspy
-from dspy.lm15 import Response
 
-from .adapter import Fields, Layout, is_cut_off, one_line, without_thinking
+from .adapter import Circumstances, CompactAdapter, Fields, Sections, Signature, one_line
 
 Rationale = Literal["none", "narrative", "chain"]
 
@@ -18,7 +17,6 @@ PAPER_INSTRUCTION = (
     "the final question. For each 'Subgraph', we can construct a relevant 'Subquestion' phrase to assist in generating "
     "the subsequent question in the sequence."
 )
-_CUES = {"none": "Question:", "narrative": "Reasoning:", "chain": "Subgraph1:"}
 
 
 class RewriteDraft(dspy.Signature):
@@ -37,63 +35,94 @@ class WriteQuestion(dspy.Signature):
     question: str = dspy.OutputField()
 
 
-class RewriteLayout(Layout):
+class RewriteAdapter(CompactAdapter):
     signature = RewriteDraft
 
-    def query(self, inputs: Fields) -> str:
-        return f"Draft: {one_line(inputs['draft'])}\nQuestion:"
-
-    def answer(self, outputs: Fields) -> str:
-        return one_line(outputs["question"])
-
-    def read(self, response: Response, inputs: Fields) -> dict[str, Any]:
-        return {"question": _question(response)}
+    def parse_known_outputs(self, sections: Sections, circumstances: Circumstances) -> dict[str, Any]:
+        return {"question": _question(sections["question"], circumstances.cut_off)}
 
 
-class ReasonLayout(Layout):
-    """The paper's prompts. The input `rationale` picks the standard one, a narrative, or the chain of subgraphs."""
+class StandardAdapter(CompactAdapter):
+    """The paper's standard prompt: a form and its question."""
 
     signature = WriteQuestion
-    stop = "\n\n"
+    labels = {"logical_form": "Input"}
+    unwritten = ("subgraphs", "subquestions")
+    multiline = True
 
-    def preamble(self, inputs: Fields) -> str:
-        return PAPER_INSTRUCTION if _rationale(inputs) == "chain" else ""
-
-    def query(self, inputs: Fields) -> str:
-        return f"Input: {one_line(inputs['logical_form'])}\n{_CUES[_rationale(inputs)]}"
-
-    def answer(self, outputs: Fields) -> str:
-        phrases, question = list(map(one_line, outputs["subquestions"])), one_line(outputs["question"])
-        if _rationale(outputs) == "none":
-            return question
-        if _rationale(outputs) == "narrative":
-            steps = [f"{'Then' if at else 'First'} we find {phrase}." for at, phrase in enumerate(phrases)]
-            return f"{' '.join(steps) or 'The form takes one step.'}\nQuestion: {question}"
-        lines = [f"Subgraph{number}: {one_line(text)}" for number, text in enumerate(outputs["subgraphs"], 1)]
-        lines += [f"Subquestion{number}: {text}" for number, text in enumerate([*phrases, question], 1)]
-        return "\n".join(lines).removeprefix("Subgraph1: ")
-
-    def read(self, response: Response, inputs: Fields) -> dict[str, Any]:
-        text, cut_off = re.split(r"(?<=\S)\s*\nInput:", without_thinking(response.text or ""))[0], is_cut_off(response)
-        if _rationale(inputs) == "chain":
-            subgraphs = re.findall(r"^Subgraph\d+: *(.*)", "Subgraph1: " + text.removeprefix("Subgraph1:"), re.M)
-            *phrases, last = re.findall(r"^\W*Subquestion ?\d+\W*: *(.*)", text, re.M) or [""]
-            return {"subgraphs": subgraphs, "subquestions": phrases, "question": "" if cut_off else last.strip("* ")}
-        phrases = re.findall(r"(?:First|Then) we find (.*?)\.(?= Then|$)", text, re.M)
-        is_unfinished = _rationale(inputs) == "narrative" and "Question:" not in text and not text.endswith("?")
-        return {"subgraphs": [], "subquestions": phrases, "question": "" if is_unfinished else _question(response)}
+    def parse_known_outputs(self, sections: Sections, circumstances: Circumstances) -> dict[str, Any]:
+        question = _question(sections["question"], circumstances.cut_off)
+        return {"subgraphs": [], "subquestions": [], "question": question}
 
 
-def _rationale(fields: Fields) -> Rationale:
-    return fields.get("rationale", "chain")
+class NarrativeAdapter(CompactAdapter):
+    """The prompt of the paper's chain-of-thought baselines, which tell the steps in sentences."""
+
+    signature = WriteQuestion
+    labels = {"logical_form": "Input", "subquestions": "Reasoning"}
+    unwritten = ("subgraphs",)
+
+    def format_field(self, name: str, values: Fields) -> str:
+        if name != "subquestions":
+            return super().format_field(name, values)
+        steps = [f"{'Then' if at else 'First'} we find {one_line(phrase)}." for at, phrase in enumerate(values[name])]
+        return f"{self.cue(name)} {' '.join(steps) or 'The form takes one step.'}"
+
+    def parse_known_outputs(self, sections: Sections, circumstances: Circumstances) -> dict[str, Any]:
+        narrative = "\n".join(sections["subquestions"])
+        unlabelled = [narrative] if narrative.endswith("?") else []
+        return {
+            "subgraphs": [],
+            "subquestions": re.findall(r"(?:First|Then) we find (.*?)\.(?= Then|$)", narrative, re.M),
+            "question": _question(sections["question"] or unlabelled, circumstances.cut_off),
+        }
 
 
-def _question(response: Response) -> str:
+class ChainAdapter(CompactAdapter):
+    """KQG-CoT's prompt: numbered subgraphs, then numbered subquestions, of which the last is the question."""
+
+    signature = WriteQuestion
+    labels = {"logical_form": "Input", "subgraphs": "Subgraph", "subquestions": "Subquestion"}
+    unwritten = ("question",)
+
+    def format_instructions(self, signature: Signature, inputs: Fields) -> str:
+        return f"{super().format_instructions(signature, inputs)} {PAPER_INSTRUCTION}"
+
+    def format_field(self, name: str, values: Fields) -> str:
+        if name not in ("subgraphs", "subquestions"):
+            return super().format_field(name, values)
+        items = [*values[name], values["question"]] if name == "subquestions" else values[name]
+        return "\n".join(f"{self.label(name)}{number}: {one_line(item)}" for number, item in enumerate(items, 1))
+
+    def cue(self, name: str) -> str:
+        return "Subgraph1:" if name == "subgraphs" else super().cue(name)
+
+    def parse_known_outputs(self, sections: Sections, circumstances: Circumstances) -> dict[str, Any]:
+        *subquestions, question = [_first_line(text) for text in sections["subquestions"]] or [""]
+        return {
+            "subgraphs": [_first_line(text) for text in sections["subgraphs"]],
+            "subquestions": subquestions,
+            "question": "" if circumstances.cut_off else question,
+        }
+
+
+ADAPTERS: dict[Rationale, CompactAdapter] = {
+    "none": StandardAdapter(),
+    "narrative": NarrativeAdapter(),
+    "chain": ChainAdapter(),
+}
+
+
+def _first_line(text: str) -> str:
+    return text.partition("\n")[0].strip("* ")
+
+
+def _question(texts: list[str], cut_off: bool) -> str:
     """The question in a reply, past any preamble. Nothing if the token limit cut it short."""
-    text = re.split(r"(?<=\S)\s*\n(?:Draft|Input):", without_thinking(response.text or ""))[0]
+    text = "\n".join(texts)
     if marked := re.search(r"^\W*Question\W*:", text, re.M):
         text = text[marked.end() :]
     lines = [line.strip("* \t") for line in text.splitlines() if line.strip("* \t")]
-    whole = [line for line in (lines[:-1] if is_cut_off(response) else lines) if not line.endswith(":")]
+    whole = [line for line in (lines[:-1] if cut_off else lines) if not line.endswith(":")]
     line = next((line for line in whole if line.rstrip('"”').endswith("?")), whole[0] if whole else "")
     return re.sub(r'^["“]([^"“”]*)["”]$', r"\1", line)

@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from ..kb.labels import fold, label_key, read_number, write_number
+from ..kb.labels import fold, label_key
+from ..kb.values import read_number, write_number
 from .adapter import one_line, without_thinking
 
-Status = Literal["whole", "cut off", "abstained"]
+ReplyStatus = Literal["whole", "cut off", "abstained"]
 """A list that is cut off says nothing about what it lacks. "Unknown" and refusals are abstentions."""
 
 _LONGEST_LABEL = 200
@@ -34,7 +35,7 @@ _NAME_ENDING = re.compile(r"(jr|sr|ii|iii|iv|inc|ltd|llc|plc|co|d c|s a|n v)( .*
 @dataclass(frozen=True)
 class Listed:
     labels: list[str]
-    status: Status = "whole"
+    status: ReplyStatus = "whole"
 
 
 def read_list(reply: str, *, cut_off: bool = False, numbers: bool = False) -> Listed:

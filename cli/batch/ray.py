@@ -14,11 +14,12 @@ from dspy.utils.exceptions import LMError
 
 from ...errors import InputError, KBPromptError, RunError
 from ...lm import Meter
-from ...programs import KQGCoT, PromptEnsemble
+from ...programs.base import Program
 from ...programs.loading import from_state
+from ..options import PredictOptions
 from ..session import Session
+from ..tasks import task_of_program
 from .records import Failure, Numbered, predicted
-from .settings import Setup
 
 _ROWS_PER_TASK = 256
 _TASKS_PER_CPU = 8
@@ -26,10 +27,10 @@ _TASKS_PER_CPU = 8
 
 @contextmanager
 def on_cluster(
-    address: str, setup: Setup, program: KQGCoT | PromptEnsemble, meter: Meter
+    address: str, options: PredictOptions, program: Program, meter: Meter
 ) -> Iterator[Callable[[Iterable[Numbered]], Iterator[dict[str, Any] | Failure]]]:
     """A function that predicts rows on the cluster's workers, and yields their outcomes in order."""
-    if setup.models.max_cost is not None or setup.wikidata:
+    if options.models.max_cost is not None or options.wikidata:
         raise InputError("--max-cost and --wikidata hold within one process, so they cannot go with --ray")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
@@ -43,7 +44,8 @@ def on_cluster(
         raise RunError(f"cannot reach the Ray cluster at {address}: {error}") from None
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order, context.enable_progress_bars = True, False
-    plan, workers = pickle.dumps((setup, json.dumps(program.dump_state()))), int(ray.cluster_resources().get("CPU", 1))
+    setup = pickle.dumps((options, json.dumps(program.dump_state())))
+    workers = int(ray.cluster_resources().get("CPU", 1))
 
     def spread(rows: Iterable[Numbered]) -> Iterator[dict[str, Any] | Failure]:
         remaining = iter(rows)
@@ -51,7 +53,7 @@ def on_cluster(
             size = min(_ROWS_PER_TASK, len(window) // (2 * workers) + 1)
             tasks = [{"rows": pickle.dumps(window[at : at + size])} for at in range(0, len(window), size)]
             data = ray.data.from_items(tasks, override_num_blocks=len(tasks))
-            for done in data.map(partial(_work, plan=plan)).iter_rows():
+            for done in data.map(partial(_work, setup=setup)).iter_rows():
                 outcomes, used, error = pickle.loads(done["result"])
                 meter.add(used)
                 yield from outcomes
@@ -65,19 +67,19 @@ def on_cluster(
 
 
 @lru_cache(maxsize=1)
-def _prepared(plan: bytes) -> tuple[Setup, KQGCoT | PromptEnsemble, Meter]:
+def _prepared(setup: bytes) -> tuple[PredictOptions, Program, Meter]:
     """Ray reuses its workers, so each one loads the program and connects its models once."""
-    setup, state = pickle.loads(plan)
-    program, current = from_state(json.loads(state)), Session(setup.models)
-    setup.bind(program, current)
-    return setup, program, current.meter
+    options, state = pickle.loads(setup)
+    program, current = from_state(json.loads(state)), Session(options.models)
+    task_of_program(program).bind(program, options, current)
+    return options, program, current.meter
 
 
-def _work(task: dict[str, Any], plan: bytes) -> dict[str, bytes]:
-    setup, program, meter = _prepared(plan)
+def _work(task: dict[str, Any], setup: bytes) -> dict[str, bytes]:
+    options, program, meter = _prepared(setup)
     before, outcomes, error = meter.used, [], None
     try:
-        outcomes.extend(predicted(program, pickle.loads(task["rows"]), setup.options(program)))
+        outcomes.extend(predicted(program, options, pickle.loads(task["rows"])))
     except (KBPromptError, LMError) as failure:
         error = str(failure)
     return {"result": pickle.dumps((outcomes, meter.used - before, error))}

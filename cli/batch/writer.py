@@ -5,14 +5,13 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
 from ...errors import InputError, RunError
 from ...paths import replacing
-
-Record = dict[str, Any]
+from ..tasks.protocol import Record
 
 
 class ResumableWriter:
@@ -62,7 +61,7 @@ class ResumableWriter:
 
 @contextmanager
 def opened(path: Path, fingerprint: str, *, overwrite: bool) -> Iterator[ResumableWriter]:
-    """The file's ledger, if it is new or was begun under this fingerprint, which a hidden file beside it keeps."""
+    """The file's writer, if it is new or was begun under this fingerprint, which a hidden file beside it keeps."""
     path.parent.mkdir(parents=True, exist_ok=True)
     note, lock = path.with_name(f".{path.name}.run"), FileLock(path.with_name(f".{path.name}.lock"))
     try:

@@ -13,14 +13,17 @@ from ..options import (
     Encoding,
     MatchBy,
     ModelOptions,
+    Prompts,
     Relations,
     Seed,
+    Train,
+    TuneRows,
+    Val,
     check_output,
     split,
     whole_numbers,
     with_model_options,
 )
-from .optimize import Prompts, Train, TuneRows, Val
 
 app = typer.Typer(help="Run several methods on the same rows.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -49,9 +52,9 @@ def questions(
         if plot.suffix not in (".png", ".svg", ".pdf"):
             raise typer.BadParameter("the file must end in .png, .svg or .pdf", param_hint="--plot")
     from ...data import starter_questions
-    from ..inputs import usable_questions
     from ..session import session
     from ..tasks.questions.comparison import Comparison, draw, show
+    from ..tasks.questions.inputs import usable_questions
 
     rows = usable_questions(pool, encoding) if pool else starter_questions()
     given = usable_questions(demos, encoding) if demos else None

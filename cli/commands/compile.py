@@ -1,20 +1,13 @@
 """`compile kqg_cot`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ..console import say, table
 from ..options import Encoding, ModelOptions, Seed, check_output, with_model_options
 
-if TYPE_CHECKING:
-    import dspy
-
-    from ...programs import KQGCoT
-
 _STARTER_TEST_EVERY = 6
-_SHOWN = 4
 
 
 @with_model_options
@@ -38,10 +31,12 @@ def compile_program(
     import dspy
 
     from ...data import starter_questions
+    from ...lm.batching import answered
     from ...optimizers import StructureClusteredFewShot
     from ...programs import KQGCoT
-    from ..inputs import usable_questions
     from ..session import session
+    from ..tasks.questions.inputs import usable_questions
+    from ..tasks.questions.summary import SHOWN, offer_for_editing, show_compiled
 
     given = usable_questions(demos, encoding) if demos else None
     rows, unseen = usable_questions(pool, encoding) if pool else [], []
@@ -59,58 +54,9 @@ def compile_program(
                 return
             compiled.save(out)
             current.stage("Trying the program")
-            tried = unseen or rows[:_SHOWN] or (given or [])[:_SHOWN]
-            predictions = current.all_of(compiled.stream(tried))
-    _show(compiled, tried, predictions, bool(unseen))
+            tried = unseen or rows[:SHOWN] or (given or [])[:SHOWN]
+            predictions = answered(compiled.stream(tried))
+    show_compiled(compiled, tried, predictions, bool(unseen))
     print(f"Saved {out}")
     if not demos:
-        _offer_for_editing(compiled, out)
-
-
-def _show(compiled: "KQGCoT", rows: list["dspy.Example"], predictions: list, is_unseen: bool) -> None:
-    from ...kb.forms.sexpr import parse
-    from ...kb.verbalize.questions import template_question
-    from ...metrics import score_questions
-
-    forms, state = [parse(row.logical_form, row.names) for row in rows], compiled.learned.state
-    for form, prediction in list(zip(forms, predictions, strict=True))[:: max(1, len(rows) // _SHOWN)]:
-        print(f"{form.text}\n  {prediction.question}  [{prediction.status}]")
-    model = next(iter(state.models), "no model")
-    if is_unseen:
-        print(f"\nOn {len(rows)} starter rows that it did not see (model-labelled), with {model}:")
-        written = {
-            state.method: [each.question for each in predictions],
-            "template": list(map(template_question, forms)),
-        }
-        scores = {name: score_questions(questions, rows, with_meteor=False) for name, questions in written.items()}
-        lines = [(name, f"{s.bleu4:.1f}", f"{s.rouge_l:.1f}", f"{s.faithful:.0%}") for name, s in scores.items()]
-        table(["method", "BLEU-4", "ROUGE-L", "faithful"], lines)
-    elif state.report.bleu4:
-        print(f"\nOn {state.report.held_out} held-out rows of the pool, with {model}:")
-        chosen = str(state.recipe)
-        table(
-            ["recipe", "BLEU-4", ""],
-            [(name, bleu, "chosen" * (name == chosen)) for name, bleu in state.report.bleu4.items()],
-        )
-
-
-def _offer_for_editing(compiled: "KQGCoT", out: Path) -> None:
-    """Write the demonstrations where the user can edit them, unless all came with their questions."""
-    import itertools
-    import json
-
-    from ...paths import replacing
-
-    demos = compiled.learned.state.demonstrations
-    if all(demo.source == "pool" for demo in demos):
-        return
-    rows = [{"subgraphs": demo.form.steps} | demo.model_dump(exclude={"source"}) for demo in demos]
-    text = json.dumps(rows, indent=2, ensure_ascii=False) + "\n"
-    # An earlier file may hold the user's edits.
-    paths = (out.with_suffix(f".demos{number or ''}.json") for number in itertools.count())
-    path = next(path for path in paths if not path.exists() or path.read_bytes() == text.encode())
-    with replacing(path) as draft:
-        draft.write_bytes(text.encode())
-    drafted = sum(demo.source == "draft" for demo in demos)
-    say(f"{drafted} of {len(demos)} demonstrations have drafted questions. To improve them, edit {path}")
-    say(f"and compile again with --demos {path}")
+        offer_for_editing(compiled, out)

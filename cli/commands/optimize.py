@@ -1,33 +1,28 @@
 """`optimize lmkbc`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ..console import table
 from ..options import (
     Answers,
     CatalogueFile,
     Encoding,
     MatchBy,
     ModelOptions,
+    Prompts,
     Relations,
     Seed,
+    Train,
+    TuneRows,
+    Val,
     WikidataApi,
     WikidataContact,
     check_output,
     split,
     with_model_options,
 )
-
-if TYPE_CHECKING:
-    from ...programs.facts.state import EnsembleState
-
-Train = Annotated[Path | None, Option(help="Known facts, for examples and frequencies. [default: the starter data]")]
-Val = Annotated[Path | None, Option(help="Known facts to tune on. [default: part of --train]")]
-Prompts = Annotated[int | None, Option(min=1, help="How many of each relation's prompts to try. [default: all]")]
-TuneRows = Annotated[int | None, Option(min=1, help="The most tuning rows for each relation.")]
 
 _STARTER_PROMPTS = 4
 _STARTER_SUBJECTS = {
@@ -58,7 +53,10 @@ def optimize(
     links: Annotated[Path | None, Option(help="Your own ids, as a table with the columns label and id.")] = None,
     wikidata: WikidataContact = None,
     wikidata_api: WikidataApi = None,
-    trials: Annotated[int, Option(min=1, help="Optuna trials for a relation with more than 12 members.")] = 200,
+    prune: Annotated[bool, Option(help="Stop asking the members that fall behind.")] = True,
+    trials: Annotated[
+        int | None, Option(min=0, help="Optuna's trials for a relation. [default: 40; paper: 200]")
+    ] = None,
     out: Annotated[Path, Option(help="Where the program is saved.")] = Path("compiled/lmkbc.json"),
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
@@ -67,14 +65,14 @@ def optimize(
     check_output(out, [train, val, catalogue, links, *(answers or ())])
     from ...data import starter_facts
     from ...optimizers import EnsembleSearch
-    from ..inputs import read_links, wikidata_search
     from ..session import session
-    from ..tasks.facts.inputs import known_facts, student
+    from ..tasks.facts.inputs import known_facts, read_links, student, wikidata_search
+    from ..tasks.facts.summary import show_tuned
 
     chosen, is_demo = split(relations), not (train or val or catalogue)
     with session(models) as current:
         ensemble = student(current, catalogue, answers, encoding)
-        ensemble.bind(search=None if models.dry_run else wikidata_search(wikidata, wikidata_api, models.cache_dir))
+        ensemble.bind(search=wikidata_search(wikidata, wikidata_api, models))
         trainset, valset = (known_facts(path, ensemble, chosen, encoding) for path in (train, val))
         if is_demo:
             trainset, chosen, prompts = starter_facts(), chosen or list(_STARTER_SUBJECTS), prompts or _STARTER_PROMPTS
@@ -90,6 +88,7 @@ def optimize(
             budget=budget,
             match=match,
             links=read_links(links, encoding) if links else {},
+            prune=prune,
             trials=trials,
             storage=None if models.dry_run else out.with_suffix(".optuna.log"),
             seed=seed,
@@ -106,23 +105,5 @@ def optimize(
         print(
             f"{name}({subject}):", ", ".join(f"{f.label} ({f.confidence:.2f})" for f in prediction.facts) or "nothing"
         )
-    _show(compiled.learned.state, ", ".join([*ensemble.sources.lms, *ensemble.sources.recordings]), is_demo)
+    show_tuned(compiled.learned.state, ", ".join([*ensemble.sources.lms, *ensemble.sources.recordings]), is_demo)
     print(f"Saved {out}")
-
-
-def _show(state: "EnsembleState", members: str, is_demo: bool) -> None:
-    if not (report := state.report):
-        print("No score: there were no known facts to tune on.")
-        return
-    rows = f"{report.rows} {'model-labelled starter rows' if is_demo else 'rows'}"
-    members = "no model" if report.method == "prior" else members
-    print(f"\nF1 by {report.match}, cross-validated on {rows}, with {members}:")
-    lines = []
-    for policy in state.policies:
-        if scores := report.relations.get(policy.relation.name):
-            rule = {"vote": f"vote of {policy.threshold}"}.get(policy.rule, policy.rule)
-            f1 = [f"{value:.3f}" for value in (scores.f1, *scores.baselines.values())]
-            lines.append([policy.relation.name, *f1, rule, len(policy.members), policy.probing])
-    means = [f"{value:.3f}" for value in (report.f1, *report.baselines.values())]
-    lines.append(["mean", *means, "", report.members_per_row, ""])
-    table(["relation", "F1", *report.baselines, "rule", "members", "probing"], lines)

@@ -9,6 +9,7 @@ from ..options import (
     Answers,
     Encoding,
     ModelOptions,
+    PredictOptions,
     Relations,
     Seed,
     WikidataApi,
@@ -40,8 +41,21 @@ def predict(
 ) -> None:
     """Run a compiled program over a file. The same command goes on where an earlier run stopped."""
     check_output(out, [program, input, *(answers or ())])
-    from ..batch.run import Selection, run_predictions
-    from ..batch.settings import Setup
+    from ..batch.run import run_predictions
 
-    setup = Setup(program, models, tuple(answers or ()), wikidata, wikidata_api, n, min_precision, seed, encoding)
-    run_predictions(setup, Selection(input, limit, split(relations), per_relation), out, overwrite=overwrite, ray=ray)
+    options = PredictOptions(
+        program=program,
+        input=input,
+        models=models,
+        limit=limit,
+        n=n,
+        relations=tuple(split(relations)),
+        per_relation=per_relation,
+        min_precision=min_precision,
+        answers=tuple(answers or ()),
+        wikidata=wikidata,
+        wikidata_api=wikidata_api,
+        seed=seed,
+        encoding=encoding,
+    )
+    run_predictions(options, out, overwrite=overwrite, ray=ray)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ...errors import InputError
-from ..options import Encoding, MatchBy, check_output
+from ..options import Encoding, FileOptions, MatchBy, check_output
 
 
 def report(
@@ -19,25 +19,16 @@ def report(
 ) -> None:
     """Write one self-contained HTML page about a program and its predictions."""
     check_output(out, [program, predictions, gold])
-    import jinja2
-
-    from ...data import read_facts
     from ...paths import replacing
-    from ...programs import KQGCoT, load
-    from ..inputs import holds_facts, usable_questions
-    from ..report.views import fact_view, question_view
+    from ...programs import load
+    from ..report.page import render
+    from ..tasks import task_of_file, task_of_program
 
     compiled = load(program)
-    if predictions and holds_facts(predictions, encoding) == isinstance(compiled, KQGCoT):
+    task = task_of_program(compiled)
+    if predictions and task_of_file(predictions, encoding) is not task:
         raise InputError(f"{predictions} was written by the other kind of program than {program}")
-    if isinstance(compiled, KQGCoT):
-        rows = [usable_questions(path, encoding) if path else [] for path in (predictions, gold)]
-        template, view = "questions.html", question_view(compiled.learned.state, *rows)
-    else:
-        rows = [read_facts(path, encoding=encoding) if path else [] for path in (predictions, gold)]
-        template, view = "facts.html", fact_view(compiled, rows[0], rows[1], match)
-    loader = jinja2.FileSystemLoader(Path(__file__).parents[1] / "report" / "templates")
-    pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    view = task.report_view(compiled, predictions, gold, FileOptions(encoding, match=match))
     with replacing(out) as draft:
-        draft.write_text(pages.get_template(template).render(view, name=program.name), "utf-8")
+        draft.write_text(render(task.name, view, program.name), "utf-8")
     print(f"Wrote {out}")

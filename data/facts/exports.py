@@ -27,7 +27,8 @@ def export_facts(
     """The file's text, and how many facts were left out, by reason."""
     left_out: Counter[str] = Counter()
     if format == "challenge":
-        return "".join(json.dumps(_challenge_row(row), ensure_ascii=False) + "\n" for row in rows), left_out
+        records = (challenge_row(row, row.objects, row.object_ids) for row in rows)
+        return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records), left_out
     if format == "csv":
         return _csv(rows), left_out
     statements = list(_statements(rows, catalogue, left_out))
@@ -36,10 +37,10 @@ def export_facts(
     return _rdf(statements, base, "nt" if format == "ntriples" else "turtle"), left_out
 
 
-def _challenge_row(row: dspy.Example) -> dict[str, Any]:
+def challenge_row(row: dspy.Example, labels: Sequence[str], ids: Sequence[str | None]) -> dict[str, Any]:
+    """The row's subject and relation with these objects, in the fields of LM-KBC."""
     subject = {"SubjectEntity": row.subject} | ({"SubjectEntityID": row.subject_id} if row.subject_id else {})
-    ids = [id for id in row.object_ids if id]
-    return subject | {"Relation": row.relation, "ObjectEntities": row.objects, "ObjectEntitiesID": ids}
+    return subject | {"Relation": row.relation, "ObjectEntities": labels, "ObjectEntitiesID": list(filter(None, ids))}
 
 
 def _csv(rows: Sequence[dspy.Example]) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import dspy
 
 from ...errors import InputError
-from ...kb.labels import read_number
+from ...kb.values import read_number
 from ..rows import Row
 from ..tables import read_rows
 

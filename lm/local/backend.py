@@ -1,33 +1,34 @@
 """The backend that runs a model in this process."""
 
-import threading
-import time
 from collections.abc import Sequence
-from concurrent.futures import Future
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dspy.utils.exceptions import LMError
+
+from ..gathering import Gatherer
 from ..jobs import Completion, Deliver, Job
 from ..usage import Meter, Price
 
 if TYPE_CHECKING:
-    from dspy.utils.exceptions import LMError
-
     from .model import LoadedModel
-
-_GATHER_SECONDS = 0.005
 
 
 class LocalBackend:
-    """Gathers the jobs of concurrent callers into one batch. The weights load on the first job."""
+    """Runs one batch at a time. The weights load on the first job.
+
+    Args:
+        source: A hub id or a folder.
+        meter: Counts the calls.
+    """
 
     price = Price()
 
     def __init__(self, source: str, meter: Meter) -> None:
-        self._source, self._meter = source, meter
-        self._waiting: list[tuple[Sequence[Job], Deliver, Future[None]]] = []
-        self._turn = threading.Lock()
+        self._source = source
+        self._meter = meter
+        self._gatherer = Gatherer(self._run_batch, batches_at_once=1)
 
     @property
     def identity(self) -> str:
@@ -45,29 +46,12 @@ class LocalBackend:
         return LoadedModel(self._source)
 
     def run(self, jobs: Sequence[Job], deliver: Deliver) -> None:
-        done: Future[None] = Future()
-        self._waiting.append((jobs, deliver, done))
-        # Whoever gets the turn works for everyone who is waiting by then.
-        with self._turn:
-            if not done.done():
-                time.sleep(_GATHER_SECONDS)
-                self._serve([self._waiting.pop() for _ in range(len(self._waiting))])
-        done.result()
+        self._gatherer.run(jobs, deliver)
 
-    def _serve(self, callers: list[tuple[Sequence[Job], Deliver, Future[None]]]) -> None:
-        routes = [(deliver, position) for jobs, deliver, _ in callers for position in range(len(jobs))]
-
-        def route(at: int, outcome: "Completion | LMError") -> None:
+    def _run_batch(self, jobs: Sequence[Job], deliver: Deliver) -> None:
+        def count_and_deliver(position: int, outcome: Completion | LMError) -> None:
             if isinstance(outcome, Completion):
                 self._meter.record(outcome.input_tokens, outcome.output_tokens, self.price)
-            deliver, position = routes[at]
             deliver(position, outcome)
 
-        try:
-            self._model.run([job for jobs, _, _ in callers for job in jobs], route)
-        except BaseException as error:
-            for _, _, done in callers:
-                done.set_exception(error)
-        else:
-            for _, _, done in callers:
-                done.set_result(None)
+        self._model.run(jobs, count_and_deliver)

@@ -1,6 +1,6 @@
 """Attention over prompts that share their beginnings.
 
-A batch holds the keys and values of a few similar prompts as a tree: a token that several of them
+A `PrefixTreeBatch` holds the keys and values of a few similar prompts as a tree: a token that several of them
 begin with is stored and computed once, and a mask shows each prompt only its own path.
 """
 
@@ -67,7 +67,7 @@ class PrefixTreeBatch:
         return self._states.shape[3]
 
     def first_prompt(self) -> Prefix:
-        """A copy of the first prompt's states, for later batches to begin from. Valid after the first step."""
+        """A copy of the first prompt's states, for later trees to begin from. Valid after the first step."""
         prompt = self.generations[0].prompt
         return Prefix(prompt, self._states[:, :, :, : len(prompt)].clone())
 
@@ -118,9 +118,9 @@ class PrefixTreeBatch:
 def prefix_tree_attention(
     module: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, _mask: object, **options: Any
 ) -> tuple[torch.Tensor, None]:
-    """An attention function for `transformers` that hands each batch its share of one packed sequence."""
-    batches: list[PrefixTreeBatch] = options["batches"]
-    sizes = [len(batch.tokens) for batch in batches]
-    shares = zip(batches, *(tensor[0].split(sizes, dim=1) for tensor in (query, key, value)), strict=True)
-    mixed = [batch.attend(module.layer_idx, q, k, v, options["scaling"]).transpose(0, 1) for batch, q, k, v in shares]
+    """An attention function for `transformers` that hands each tree its share of one packed sequence."""
+    trees: list[PrefixTreeBatch] = options["trees"]
+    sizes = [len(tree.tokens) for tree in trees]
+    shares = zip(trees, *(tensor[0].split(sizes, dim=1) for tensor in (query, key, value)), strict=True)
+    mixed = [tree.attend(module.layer_idx, q, k, v, options["scaling"]).transpose(0, 1) for tree, q, k, v in shares]
     return torch.cat(mixed)[None], None

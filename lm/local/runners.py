@@ -1,4 +1,4 @@
-"""The two ways to run an embedded model: in batches for Llama-style models, and `generate` for the rest."""
+"""The two ways to run an embedded model: over prefix trees for Llama-style models, and `generate` for the rest."""
 
 import platform
 from collections import deque
@@ -12,8 +12,8 @@ from .decoding import Decoder, Generation
 from .prefix_attention import Prefix, PrefixTreeBatch, prefix_tree_attention, shared_length
 
 _PREFIX_TREE_MODELS = {"llama", "mistral", "qwen2", "qwen3"}
-_BATCH_GENERATIONS = 32
-_BATCH_TOKENS = 400
+_TREE_GENERATIONS = 32
+_TREE_TOKENS = 400
 _RUNNING_GENERATIONS = 160
 _CPU_STATE_BYTES = 640 * 2**20
 _GENERATE_BATCH = 8
@@ -22,12 +22,12 @@ AttentionInterface.register("kbprompt_prefix_tree", prefix_tree_attention)
 
 
 def fits_prefix_trees(config: Any) -> bool:
-    """Whether every layer is plain causal attention, which is all that a batch's mask expresses."""
+    """Whether every layer is plain causal attention, which is all that a tree's mask expresses."""
     return config.model_type in _PREFIX_TREE_MODELS and not getattr(config, "sliding_window", None)
 
 
 class PrefixTreeRunner:
-    """Continuous batching: each step starts at most one batch, and extends every running generation by a token."""
+    """Continuous batching: each step starts at most one tree, and extends every running generation by a token."""
 
     def __init__(self, model: Any, decoder: Decoder) -> None:
         config = model.config
@@ -46,32 +46,32 @@ class PrefixTreeRunner:
 
     def run(self, generations: list[Generation]) -> None:
         waiting = deque(_similar_groups(generations))
-        batches: list[PrefixTreeBatch] = []
-        while waiting or batches:
-            running = sum(len(batch.generations) for batch in batches)
-            has_room = running < _RUNNING_GENERATIONS and sum(batch.capacity for batch in batches) < self._token_budget
-            # One new batch a step, so that the next can begin from this one's prefix.
+        trees: list[PrefixTreeBatch] = []
+        while waiting or trees:
+            running = sum(len(tree.generations) for tree in trees)
+            has_room = running < _RUNNING_GENERATIONS and sum(tree.capacity for tree in trees) < self._token_budget
+            # One new tree a step, so that the next can begin from this one's prefix.
             if opening := bool(waiting and has_room):
                 group = waiting.popleft()
-                batches.append(PrefixTreeBatch(group, self._closest_prefix(group[0].prompt), self._heads_per_key))
-            self._step(batches)
+                trees.append(PrefixTreeBatch(group, self._closest_prefix(group[0].prompt), self._heads_per_key))
+            self._step(trees)
             if opening:
-                self._remember(batches[-1].first_prompt())
-            batches = [batch for batch in batches if batch.next_step()]
+                self._remember(trees[-1].first_prompt())
+            trees = [tree for tree in trees if tree.next_step()]
 
-    def _step(self, batches: list[PrefixTreeBatch]) -> None:
+    def _step(self, trees: list[PrefixTreeBatch]) -> None:
         tokens, positions, outputs = [], [], []
-        for batch in batches:
-            outputs += [len(tokens) + at for at in batch.outputs]
-            tokens += batch.tokens
-            positions += batch.positions
+        for tree in trees:
+            outputs += [len(tokens) + at for at in tree.outputs]
+            tokens += tree.tokens
+            positions += tree.positions
         hidden = self._model.model(
             input_ids=torch.tensor([tokens], device=self._device),
             position_ids=torch.tensor([positions], device=self._device),
             use_cache=False,
-            batches=batches,
+            trees=trees,
         ).last_hidden_state
-        generations = [generation for batch in batches for generation in batch.generations]
+        generations = [generation for tree in trees for generation in tree.generations]
         self._decoder.advance(generations, self._model.lm_head(hidden[0, outputs]))
 
     def _closest_prefix(self, prompt: list[int]) -> Prefix:
@@ -93,7 +93,7 @@ def _similar_groups(generations: list[Generation]) -> Iterator[list[Generation]]
         if group:
             shared = shared_length(group[-1].prompt, generation.prompt)
             own_tokens += len(generation.prompt) - shared
-            if len(group) == _BATCH_GENERATIONS or own_tokens > max(_BATCH_TOKENS, shared // 2):
+            if len(group) == _TREE_GENERATIONS or own_tokens > max(_TREE_TOKENS, shared // 2):
                 yield group
                 group, own_tokens = [], 0
         group.append(generation)

@@ -22,6 +22,7 @@ from dspy.utils.exceptions import (
     LMUnsupportedModelError,
 )
 
+from ..gathering import Gatherer
 from ..jobs import Completion, Deliver, Job
 from ..presets import Preset
 from ..usage import Meter, Price
@@ -37,7 +38,12 @@ _REFUSED_PARAMETER = re.compile(r"\b(?:top_)?(logprobs)\b|\b(stop|temperature|se
 
 
 class RemoteBackend:
-    """Runs jobs on a model that litellm reaches."""
+    """Runs jobs on a model that litellm reaches.
+
+    Args:
+        preset: The model, its addresses and its limits.
+        meter: Counts the calls, and may limit their cost.
+    """
 
     def __init__(self, preset: Preset, meter: Meter) -> None:
         self._preset, self._meter = preset, meter
@@ -46,6 +52,7 @@ class RemoteBackend:
         self._reached = False
         self._failures_in_a_row = 0
         self._quiet_until = 0.0
+        self._gatherer = Gatherer(self._run_batch, batches_at_once=self._workers)
 
     @property
     def identity(self) -> str:
@@ -62,6 +69,12 @@ class RemoteBackend:
         return LiteLLMClient(self._preset)
 
     def run(self, jobs: Sequence[Job], deliver: Deliver) -> None:
+        if self._takes_lists is False:
+            self._run_batch(jobs, deliver)
+        else:
+            self._gatherer.run(jobs, deliver)
+
+    def _run_batch(self, jobs: Sequence[Job], deliver: Deliver) -> None:
         if self._meter.max_cost is not None and self.price is None:
             raise LMConfigurationError(f"{self._where}: a cost limit needs a price; give the model one in a preset")
         abandoned = threading.Event()

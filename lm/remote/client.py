@@ -8,12 +8,10 @@ from typing import Any
 
 from dspy.utils.exceptions import LMServerError
 
-from ..jobs import Completion, Job
+from ..jobs import CHAT_ALLOWANCE, Completion, Job
 from ..presets import Preset
 from ..usage import Price
 
-# Chat models may say a few words before the answer.
-_CHAT_ALLOWANCE = 64
 _REASONING_ALLOWANCE = 4096
 
 
@@ -86,7 +84,7 @@ class LiteLLMClient:
         return None
 
     def reply_limit(self, job: Job) -> int:
-        extra = 0 if self._preset.completes_text else _CHAT_ALLOWANCE
+        extra = 0 if self._preset.completes_text else CHAT_ALLOWANCE
         return job.max_tokens + extra + (self.reasoning_tokens or 0)
 
     def send(self, jobs: Sequence[Job], retry: int) -> list[Completion]:

@@ -1,111 +1,150 @@
-"""Collecting the members' answers on the tuning rows."""
+"""Collecting the members' answers on the tuning rows. No member is asked the same row twice."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from statistics import fmean
 
 import dspy
 import numpy as np
-from dspy.utils.exceptions import LMError
 
 from ...errors import InputError, RunError
 from ...kb.linking import Entity
-from ...programs.calls import Plan
-from ...programs.drivers import announce, run_all
-from ...programs.facts.candidates import CandidateMatrix, Evidence
-from ...programs.facts.collect import EvidenceCollector
+from ...lm.batching import answered, streamed
+from ...programs.base import given_fields
+from ...programs.facts.candidates import CandidateMatrix
+from ...programs.facts.evidence import Evidence
 from ...programs.facts.program import PromptEnsemble
+from ..progress import announce
+from . import hyperparameters as hp
 from .scoring import LabelledCandidates
 
 _log = logging.getLogger("kbprompt")
-_FEWEST_KEPT = 4
-_FEWEST_TRIAL_ROWS = 10
-_MOST_FAILED = 0.1
 
 
-class Hearing:
-    """Each member is asked once per row; what it said is kept for the search."""
+class TuningRows:
+    """One relation's tuning rows, with what has been collected about them.
 
-    def __init__(self, program: PromptEnsemble, tuning: Mapping[str, Sequence[dspy.Example]], *, by_id: bool) -> None:
-        self._program, self._tuning, self._by_id = program, tuning, by_id
-        self._evidence = {
-            name: [
-                Evidence(Entity(row.subject, row.get("subject_id") or ""), [None] * len(self._members(name)))
-                for row in rows
-            ]
-            for name, rows in tuning.items()
-        }
+    Args:
+        program: Its untuned configuration of the relation lists the members.
+        relation: The relation's name.
+        gold: The rows, in random order.
+        by_id: Whether ids are scored.
+    """
 
-    def hear(self, *, drop_weak: bool, probing: bool) -> list[np.ndarray]:
-        """Ask everything. Returns, for each relation, a mask of the rows that had no part in dropping members."""
-        predictors = self._program.predictors_in_use
-        trial = {name: self._trial_rows(name) if drop_weak else 0 for name in self._tuning}
-
-        def listen(interviewer: EvidenceCollector, evidence: Evidence) -> Plan[list[LMError]]:
-            return interviewer.listen(predictors, evidence, range(len(evidence.answers)))
-
-        self._run("Trying every prompt", listen, {name: slice(rows) for name, rows in trial.items() if rows})
-        for name in (name for name, rows in trial.items() if rows):
-            self._keep_stronger_half(name, trial[name])
-        self._run("Asking the prompts", listen, {name: slice(rows, None) for name, rows in trial.items()})
-        if silent := [name for name, rows in self._evidence.items() if not any(any(row.answers) for row in rows)]:
-            raise InputError(
-                f"the recorded answers hold none of the tuning rows of {silent[0]}; pass those rows as --val"
+    def __init__(self, program: PromptEnsemble, relation: str, gold: Sequence[dspy.Example], *, by_id: bool) -> None:
+        self.name = relation
+        self.gold = gold
+        self._by_id = by_id
+        self._resources = program.resources(relation)
+        self._collector = program.collector(self._resources)
+        self.config = self._resources.config
+        self.survivors = list(range(len(self.config.members)))
+        self.judged_rows = 0
+        """How many of the first rows had a part in pruning."""
+        self.evidence = [
+            Evidence(
+                Entity(row.subject, row.get("subject_id") or ""),
+                [None] * len(self.survivors),
+                given_fields(row, program.added_inputs()),
             )
-        if probing:
-            asked = {name: slice(None) for name in self._tuning if self._appoint_prober(name)}
-            self._run("Probing candidates", lambda interviewer, row: interviewer.probe(predictors, row), asked)
-            gated = {name: rows for name, rows in asked.items() if self._program.catalogue[name].gate}
-            self._run("Asking the gates", lambda interviewer, row: interviewer.gate(predictors, row), gated)
-        return [np.arange(len(rows)) >= trial[name] for name, rows in self._tuning.items()]
+            for row in gold
+        ]
+        self._asked: dict[int, int] = defaultdict(int)
 
-    def graded(self) -> list[LabelledCandidates]:
-        return [self._graded(name, len(rows)) for name, rows in self._tuning.items()]
+    def collect(self, members: Sequence[int], end: int) -> None:
+        """Have these members answer the rows before `end` that they have not been asked yet."""
+        due = [[member for member in members if self._asked[member] <= row] for row in range(end)]
+        _run(partial(self._collector.collect, row, due) for row, due in zip(self.evidence, due, strict=False) if due)
+        for member in members:
+            self._asked[member] = max(self._asked[member], end)
 
-    def _members(self, name: str) -> list:
-        return self._program.interviewer(name).policy.members
+    def probe(self) -> None:
+        """Let the model of the best prompt answer the probes and the gate, unless all members are recordings."""
+        members = self.config.members
+        prompted = [member for member in self.survivors if members[member].prompt is not None]
+        if not prompted:
+            return
+        best = prompted[self.labelled(prompted).member_f1.mean(0).argmax()]
+        self.config = self.config.model_copy(update={"prober": members[best].model})
+        # A pruned member's candidates need no probe.
+        for row in self.evidence:
+            row.answers = [answer if at in self.survivors else None for at, answer in enumerate(row.answers)]
+        steps = [self._collector.probe, self._collector.gate] if self.config.relation.gate else [self._collector.probe]
+        for step in steps:
+            _run(partial(step, row, self.config.prober) for row in self.evidence)
 
-    def _graded(self, name: str, rows: int) -> LabelledCandidates:
-        interviewer = self._program.interviewer(name)
-        tally = CandidateMatrix(interviewer.policy.relation, interviewer.knowledge, self._evidence[name][:rows])
-        return LabelledCandidates(interviewer.policy, tally, self._tuning[name][:rows], by_id=self._by_id)
+    def labelled(self, members: Sequence[int], end: int | None = None) -> LabelledCandidates:
+        """These members' answers on the rows before `end`."""
+        config = self.config.model_copy(update={"members": [self.config.members[at] for at in members]})
+        evidence = [replace(row, answers=[row.answers[at] for at in members]) for row in self.evidence[:end]]
+        names = [member.name for member in config.members]
+        matrix = CandidateMatrix(config.relation, self._resources.stats, names, evidence)
+        return LabelledCandidates(config, matrix, self.gold[:end], by_id=self._by_id)
 
-    def _trial_rows(self, name: str) -> int:
-        """How many rows every member answers before the weaker half is dropped; 0 where that would save little."""
-        paid, rows = sum(member.prompt is not None for member in self._members(name)), len(self._tuning[name])
-        return max(_FEWEST_TRIAL_ROWS, rows // 4) if paid > _FEWEST_KEPT + 1 and rows >= 3 * _FEWEST_TRIAL_ROWS else 0
 
-    def _keep_stronger_half(self, name: str, rows: int) -> None:
-        members = self._members(name)
-        ranked = np.argsort(-self._graded(name, rows).member_f1.mean(0), kind="stable")
-        kept = sorted(ranked[: max(_FEWEST_KEPT, len(members) // 2)])
-        for evidence in self._evidence[name]:
-            evidence.answers = [evidence.answers[at] for at in kept]
-        self._change(name, members=[members[at] for at in kept])
+def collect(relations: Sequence[TuningRows], *, prune: bool, probing: bool) -> None:
+    """Ask everything that the search will need."""
+    if prune:
+        _prune(relations)
+    for rows in _announced("Asking the prompts", relations):
+        rows.collect(rows.survivors, len(rows.gold))
+        _check_answers(rows)
+    for rows in _announced("Probing candidates", relations if probing else []):
+        rows.probe()
+    _check_failures([row for rows in relations for row in rows.evidence])
 
-    def _appoint_prober(self, name: str) -> bool:
-        """Let the model of the best prompt answer the probes. False if all members are recordings."""
-        members = self._members(name)
-        asked = [at for at, member in enumerate(members) if member.prompt is not None]
-        if asked:
-            f1 = self._graded(name, len(self._tuning[name])).member_f1.mean(0)
-            self._change(name, prober=members[max(asked, key=f1.__getitem__)].model)
-        return bool(asked)
 
-    def _change(self, name: str, **changes: object) -> None:
-        state = self._program.learned.state
-        policies = [p.model_copy(update=changes) if p.relation.name == name else p for p in state.policies]
-        self._program.learned.state = state.model_copy(update={"policies": policies})
+def _prune(relations: Sequence[TuningRows]) -> None:
+    from .pruning import round_ends, survivors
 
-    def _run(
-        self, stage: str, step: Callable[[EvidenceCollector, Evidence], Plan[list[LMError]]], rows: Mapping[str, slice]
-    ):
-        failed, total = [], 0
-        for number, (name, span) in enumerate(rows.items(), 1):
-            announce(f"{stage}: {name} ({number} of {len(rows)})")
-            interviewer = self._program.interviewer(name)
-            errors = run_all(step(interviewer, evidence) for evidence in self._evidence[name][span])
-            failed, total = failed + [row[0] for row in errors if row], total + len(errors)
-        if len(failed) > _MOST_FAILED * total:
-            raise RunError(f"calls failed on {len(failed)} of {total} tuning rows ({failed[0]}); run again to go on")
-        if failed:
-            _log.warning("calls failed on %d tuning rows, and count as missing votes (%s)", len(failed), failed[0])
+    ends = {rows: round_ends(len(rows.gold), len(relations)) for rows in relations}
+    contested = [rows for rows in relations if ends[rows] and len(rows.survivors) > hp.FEWEST_KEPT]
+    first_rounds = {}
+    for rows in _announced("Trying every prompt", contested):
+        rows.collect(rows.survivors, ends[rows][0])
+        first_rounds[rows] = rows.labelled(rows.survivors, ends[rows][0]).member_f1
+    pooled = _mean_by_member(first_rounds)
+    for rows in _announced("Pruning the prompts", contested):
+        everyone = rows.survivors
+        elsewhere = np.array([pooled[member.name] for member in rows.config.members])
+        for end in ends[rows]:
+            if len(rows.survivors) > hp.FEWEST_KEPT:
+                rows.collect(rows.survivors, end)
+                rows.survivors = survivors(rows.labelled(everyone, end).member_f1, rows.survivors, elsewhere)
+                rows.judged_rows = end
+
+
+def _mean_by_member(f1: Mapping[TuningRows, np.ndarray]) -> dict[str, float]:
+    scores = defaultdict(list)
+    for rows, table in f1.items():
+        for member, score in zip(rows.config.members, table.mean(0), strict=True):
+            scores[member.name].append(score)
+    return {name: fmean(values) for name, values in scores.items()}
+
+
+def _announced(stage: str, relations: Sequence[TuningRows]) -> Iterable[TuningRows]:
+    for number, rows in enumerate(relations, 1):
+        announce(f"{stage}: {rows.name} ({number} of {len(relations)})")
+        yield rows
+
+
+def _run(steps: Iterable[Callable[[], None]]) -> None:
+    answered(streamed(steps))
+
+
+def _check_answers(rows: TuningRows) -> None:
+    if not any(any(row.answers) or row.errors for row in rows.evidence):
+        raise InputError(f"the recorded answers hold none of the tuning rows of {rows.name}; pass those rows as --val")
+
+
+def _check_failures(evidence: Sequence[Evidence]) -> None:
+    failed = [row.errors[0] for row in evidence if row.errors]
+    if len(failed) > hp.MOST_FAILED_ROWS * len(evidence):
+        raise RunError(
+            f"calls failed on {len(failed)} of {len(evidence)} tuning rows ({failed[0]}); run again to go on"
+        )
+    if failed:
+        _log.warning("calls failed on %d tuning rows, and count as missing votes (%s)", len(failed), failed[0])

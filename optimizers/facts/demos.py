@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ...data.facts.relations import Relation
-from ...kb.labels import within
 from ...kb.linking import Entity
+from ...kb.values import within
 from ...metrics.facts import row_score
-from ...programs.facts.priors import Known
+from ...programs.facts.priors import KnownRow
+from . import hyperparameters as hp
 
-Selection = Literal["random", "covering"]
-_PRIOR_OBJECTS = 10
+ExampleChoice = Literal["random", "covering"]
 
 
-def choose_examples(rows: Sequence[Known], shots: int, selection: Selection, rng: random.Random) -> list[Known]:
+def choose_examples(rows: Sequence[KnownRow], shots: int, choice: ExampleChoice, rng: random.Random) -> list[KnownRow]:
     """Covering examples hold the largest, the smallest and an empty answer, then as many classes as they can."""
     shuffled = rng.sample(list(rows), len(rows))
-    if selection == "random" or len(rows) <= shots:
+    if choice == "random" or len(rows) <= shots:
         return shuffled[:shots]
     filled, empty = [row for row in shuffled if row.objects], [row for row in shuffled if not row.objects]
     by_size = sorted(filled, key=lambda row: len(row.objects))
@@ -32,7 +32,7 @@ def choose_examples(rows: Sequence[Known], shots: int, selection: Selection, rng
     return rng.sample(chosen, len(chosen))
 
 
-def best_prior(relation: Relation, rows: Sequence[Known]) -> list[Entity]:
+def best_prior(relation: Relation, rows: Sequence[KnownRow]) -> list[Entity]:
     """The constant answer that scores best on the training rows: some of the commonest objects, or nothing."""
     counts = Counter(entity for row in rows for entity in row.objects)
     if relation.tolerance:
@@ -42,7 +42,7 @@ def best_prior(relation: Relation, rows: Sequence[Known]) -> list[Entity]:
             return sum(counts[other] for other in values if within(values[entity], values[other], relation.tolerance))
 
         return [max(values, key=hits)] if values else []
-    common = [entity for entity, _ in counts.most_common(min(_PRIOR_OBJECTS, relation.most_answers))]
+    common = [entity for entity, _ in counts.most_common(min(hp.PRIOR_OBJECTS, relation.most_answers))]
 
     def f1(size: int) -> float:
         answer = set(common[:size])

@@ -2,22 +2,24 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 
 import dspy
 
 from ...data.facts.relations import Relation
 from ...kb.labels import fold
 from ...kb.verbalize.english import stems
+from ...lm.batching import answered, concurrently
 from ...lm.encoder import encode
-from ...programs.calls import CompactPredict, Options, answered, ask
-from ...programs.drivers import run_all
-from ...signatures.facts import ParaphraseLayout
+from ...programs.predictors import model_of
+from ...signatures.facts import Paraphrase, ParaphraseAdapter
 
 # Models keep a plausible name more faithfully than a slot.
 _STAND_IN = "Zorvan"
 _SIMILARITY = 0.8
 _ROUNDS = 4
 _SAMPLES = 6
+_TEMPERATURE = 0.9
 _EXAMPLES = {
     "Who wrote the novel Kestrel?": [
         "Who is the author of the novel Kestrel?",
@@ -52,15 +54,17 @@ class Paraphrases:
 
 def paraphrase(relation: Relation, count: int = 10, *, seed: int = 0) -> Paraphrases:
     """Up to `count` new wordings of the relation's question, from the configured model."""
-    predictor, layout = CompactPredict(ParaphraseLayout()), ParaphraseLayout()
-    demos = [layout.demonstration({"question": text, "paraphrases": others}) for text, others in _EXAMPLES.items()]
-    base, result = relation.question.replace("{subject}", _STAND_IN), Paraphrases()
+    predictor = dspy.Predict(Paraphrase, max_tokens=120, temperature=_TEMPERATURE)
+    predictor.lm = model_of(predictor)
+    predictor.demos = [{"question": text, "paraphrases": others} for text, others in _EXAMPLES.items()]
+    base = relation.question.replace("{subject}", _STAND_IN)
+    result = Paraphrases()
     seen = {fold(text.replace("{subject}", _STAND_IN)) for text in relation.prompts}
     for first in range(seed * 1000, seed * 1000 + _ROUNDS * _SAMPLES, _SAMPLES):
-        calls = [predictor.call({"question": base}, demos, Options(120, 0.9, first + at)) for at in range(_SAMPLES)]
-        with dspy.context(trace=None):
-            [replies] = run_all([ask(calls)])
-        for text in (text for reply in replies for text in answered(reply).paraphrases):
+        samples = (partial(predictor, question=base, config={"seed": first + at}) for at in range(_SAMPLES))
+        with dspy.context(adapter=ParaphraseAdapter(), trace=None):
+            replies = answered(concurrently(samples))
+        for text in (text for reply in replies for text in reply.paraphrases):
             template = text.replace(_STAND_IN, "{subject}")
             if reason := "it repeats another" if fold(text) in seen else _fault(text, base):
                 result.dropped.setdefault(template, reason)
@@ -79,7 +83,7 @@ def _fault(text: str, base: str) -> str | None:
         return "it is no question"
     is_yes_or_no = re.match(r"(is|are|was|were|do|does|did|has|have)\b", text, re.I)
     changes_kind = any(re.search(kind, text, re.I) and not re.search(kind, base, re.I) for kind in _ASKS_FOR.values())
-    borrows = stems(text) & {"kestr", "halde", "orvia"}
+    borrows = stems(text) & stems("Kestrel Halden Orvia")
     # The shared name would make any two questions look alike.
     first, second = encode([base.replace(_STAND_IN, "it"), text.replace(_STAND_IN, "it")])
     is_negated = re.search(r"\b(not|never)\b|n't", text) and not re.search(r"\b(not|never)\b|n't", base)

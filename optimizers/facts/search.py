@@ -6,34 +6,31 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
 import dspy
-import numpy as np
 from dspy.teleprompt.teleprompt import Teleprompter
 
 from ...data.facts.relations import Relation
 from ...errors import InputError, unknown
 from ...metrics.facts import Match
-from ...programs.base import self_hosted
-from ...programs.drivers import announce
-from ...programs.facts.priors import known_rows
 from ...programs.facts.program import PromptEnsemble
-from ...programs.facts.state import EnsembleState, Member, RelationConfig, RelationReport, SearchReport
+from ...programs.facts.state import EnsembleState, Member, RelationConfig
+from ...programs.learned import self_hosted
 from ..nesting import Student, compiled_copy
-from .collect import Hearing
-from .demos import Selection, best_prior, choose_examples
+from ..progress import announce
+from . import hyperparameters as hp
+from .demos import ExampleChoice, best_prior, choose_examples
+from .known import known_rows
 from .splits import Rows, Split, by_relation, split
 
 _log = logging.getLogger("kbprompt")
 METHODS = ("default", "paper", "prior")
-_FEWEST_TUNING_ROWS = 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class EnsembleSearch(Teleprompter):
-    """Asks each member once per tuning row, then searches the stored answers for each relation's policy.
+    """Asks each member once per tuning row, then searches the stored answers for each relation's configuration.
 
     Args:
         method: `default`; `paper` for subsets of four or more with thresholds and probing; `prior` for no model.
@@ -47,8 +44,10 @@ class EnsembleSearch(Teleprompter):
         budget: The most members that a row may ask.
         match: What counts as right. By default ids, if both the answers and the gold have them.
         links: The user's own ids by label, which go before any other.
-        trials: Trials in a study that has too many members to score every combination.
+        prune: Whether the default method stops asking members that fall behind.
+        trials: How many choices the sampler proposes for a relation. With 0, only the warm start is tried.
         storage: A file that keeps the Optuna studies, so that a later run resumes them.
+        seed: Seeds every random choice.
     """
 
     method: Literal["default", "paper", "prior"] = "default"
@@ -56,20 +55,21 @@ class EnsembleSearch(Teleprompter):
     prompts: int | None = None
     tune_rows: int | None = None
     shots: int = 10
-    examples: Selection = "covering"
+    examples: ExampleChoice = "covering"
     probing: bool = True
     elicitation: bool = True
     budget: int | None = None
     match: Match | None = None
     links: Mapping[str, str] = field(default_factory=dict)
-    trials: int = 200
+    prune: bool = True
+    trials: int | None = None
     storage: str | Path | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise unknown("method", self.method, METHODS)
-        for name, least in {"prompts": 1, "tune_rows": 1, "shots": 0, "budget": 1, "trials": 1}.items():
+        for name, least in {"prompts": 1, "tune_rows": 1, "shots": 0, "budget": 1, "trials": 0}.items():
             if (value := getattr(self, name)) is not None and value < least:
                 raise InputError(f"{name} must be {least} or more, not {value}")
 
@@ -78,7 +78,8 @@ class EnsembleSearch(Teleprompter):
     ) -> Student:
         """A copy of `student` with each `PromptEnsemble` in it tuned. Its `learned.state.report` holds the scores.
 
-        `trainset` supplies examples, frequencies and known labels, and `valset` is tuned on.
+        `trainset` supplies examples, frequencies and known labels, and `valset` is tuned on. Afterwards the program
+        knows the facts of both.
         """
         return compiled_copy(student, PromptEnsemble, lambda program: self._tune(program, trainset, valset or ()))
 
@@ -87,20 +88,19 @@ class EnsembleSearch(Teleprompter):
         hosted = self_hosted(program.sources.lms.values() or [program.list_objects.lm or dspy.settings.lm])
         state = EnsembleState(self_hosted=hosted, recordings=list(program.sources.recordings), links=dict(self.links))
         untuned = self._untuned(program, [(each.relation, each.taught) for each in splits])
-        program.learned.state = state.model_copy(update={"policies": untuned})
+        program.learned.state = state.model_copy(update={"configs": untuned})
 
-        tuning = {each.relation.name: each.tuning for each in splits if len(each.tuning) >= _FEWEST_TUNING_ROWS}
+        tuning = {each.relation.name: each.tuning for each in splits if len(each.tuning) >= hp.FEWEST_TUNING_ROWS}
         bare = [each.relation.name for each in splits if each.relation.name not in tuning]
         if bare and self.method != "prior":
             _log.warning("too few known facts to tune %s; the majority of the prompts decides", ", ".join(bare))
         found = self._search(program, tuning) if tuning else {}
-        policies = {policy.relation.name: policy for policy in (*untuned, *found.pop("policies", ()))}
-        if not valset:
-            # The rows set aside are training facts too, and are now free to teach.
-            for whole in self._untuned(program, [(each.relation, each.train) for each in splits]):
-                name = whole.relation.name
-                policies[name] = policies[name].model_copy(update={"known": whole.known, "prior": whole.prior})
-        program.learned.state = state.model_copy(update=found | {"policies": list(policies.values())})
+        configs = {config.relation.name: config for config in (*untuned, *found.pop("configs", ()))}
+        # The tuning rows are known facts too, and are now free to teach.
+        for whole in self._untuned(program, [(each.relation, each.known) for each in splits]):
+            name = whole.relation.name
+            configs[name] = configs[name].model_copy(update={"known": whole.known, "prior": whole.prior})
+        program.learned.state = state.model_copy(update=found | {"configs": list(configs.values())})
 
     def _splits(
         self, program: PromptEnsemble, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example]
@@ -117,27 +117,31 @@ class EnsembleSearch(Teleprompter):
             for relation in relations
         ]
 
-    def _search(self, program: PromptEnsemble, tuning: Mapping[str, Rows]) -> dict:
-        from .cross_validation import PolicySearch
-        from .studies import Studies
+    def _search(self, program: PromptEnsemble, tuning: Mapping[str, Rows]) -> dict[str, Any]:
+        """The fields of the state that the tuning rows decide."""
+        # Optuna, SciPy and scikit-learn are slow to import.
+        from .choosers import DefaultChooser, VoteChooser
+        from .collect import TuningRows, collect
+        from .report import prior_report, search_report
+        from .studies import Studies, quiet_optuna
+        from .tuning import tune
 
         by_id = self._scores_by_id(program, tuning)
-        hearing = Hearing(program, tuning, by_id=by_id)
+        match = "id" if by_id else "label"
+        collected = [TuningRows(program, name, rows, by_id=by_id) for name, rows in tuning.items()]
         if self.method == "prior":
-            return {"report": _prior_report({g.name: g.prior_f1 for g in hearing.graded()}, by_id)}
-        fresh = hearing.hear(drop_weak=self.method == "default", probing=self.probing)
-        announce("Searching the stored answers")
-        search = PolicySearch(
-            hearing.graded(),
-            Studies(self.storage, self.seed),
-            paper=self.method == "paper",
-            by_id=by_id,
-            budget=self.budget,
-            trials=self.trials,
-            seed=self.seed,
-        )
-        policies, combiner = search.settle()
-        return {"policies": policies, "combiner": combiner, "report": search.report(self.method, combiner, fresh)}
+            return {"report": prior_report(match, collected)}
+        is_paper = self.method == "paper"
+        chooser, fewest = (VoteChooser, hp.PAPER_FEWEST_MEMBERS) if is_paper else (DefaultChooser, 1)
+        with quiet_optuna():
+            collect(collected, prune=self.prune and not is_paper, probing=self.probing)
+            announce("Searching the stored answers")
+            studies = Studies(hp.TRIALS[self.method] if self.trials is None else self.trials, self.storage, self.seed)
+            choosers = [chooser(rows.labelled(rows.survivors), studies, fewest, self.budget) for rows in collected]
+            tuned = tune(choosers, by_id=by_id, seed=self.seed)
+            report = search_report(self.method, match, tuned, collected)
+        configs = [relation.config for relation in tuned.relations]
+        return {"configs": configs, "combiner": tuned.combiner, "report": report}
 
     def _untuned(self, program: PromptEnsemble, facts_of: Sequence[tuple[Relation, Rows]]) -> list[RelationConfig]:
         relations, rows = [relation for relation, _ in facts_of], [row for _, rows in facts_of for row in rows]
@@ -145,17 +149,17 @@ class EnsembleSearch(Teleprompter):
         numeric = [relation.name for relation in relations if relation.is_number]
         for row, linked in zip(rows, known_rows(rows, numeric), strict=True):
             known[row.relation].append(linked)
-        policies = []
+        configs = []
         for relation in relations:
             facts, rng = known[relation.name], random.Random(f"{self.seed} {relation.name}")
             shared = {"known": facts, "prior": best_prior(relation, facts)}
             if self.method == "prior":
-                policies.append(RelationConfig(relation=relation, rule="prior", **shared))
+                configs.append(RelationConfig(relation=relation, rule="prior", **shared))
                 continue
             members = self._members(program, relation)
             examples = choose_examples(facts, self.shots, self.examples, rng)
-            policies.append(RelationConfig.majority(relation, members, examples=examples, **shared))
-        return policies
+            configs.append(RelationConfig.majority(relation, members, examples=examples, **shared))
+        return configs
 
     def _members(self, program: PromptEnsemble, relation: Relation) -> list[Member]:
         sources = program.sources
@@ -171,19 +175,3 @@ class EnsembleSearch(Teleprompter):
         sources = program.sources
         answers_have_ids = sources.search is not None or any(each.has_ids for each in sources.recordings.values())
         return self.match == "id" if self.match else gold_has_ids and answers_have_ids
-
-
-def _prior_report(f1: Mapping[str, np.ndarray], by_id: bool) -> SearchReport:
-    relations = {
-        name: RelationReport(rows=len(rows), f1=rows.mean(), baselines={}, members={}, by_threshold=[], by_cost=[])
-        for name, rows in f1.items()
-    }
-    return SearchReport(
-        method="prior",
-        match="id" if by_id else "label",
-        rows=sum(map(len, f1.values())),
-        f1=fmean(report.f1 for report in relations.values()),
-        members_per_row=0,
-        baselines={},
-        relations=relations,
-    )

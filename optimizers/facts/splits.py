@@ -11,9 +11,7 @@ from ...data.facts.readers import require_gold, require_numbers
 from ...data.facts.relations import Catalogue, Relation
 from ...errors import InputError
 from ...kb.labels import label_key
-
-_FEWEST_TAUGHT_ROWS = 10
-_USUAL_TUNING_ROWS = 100
+from . import hyperparameters as hp
 
 Rows = list[dspy.Example]
 
@@ -23,7 +21,7 @@ class Split:
     """One relation's rows. No subject is both taught and tuned on."""
 
     relation: Relation
-    train: Rows
+    known: Rows
     taught: Rows
     tuning: Rows
 
@@ -56,8 +54,8 @@ def split(relation: Relation, train: Rows, val: Rows | None, tune_rows: int | No
     """Without `val`, part of `train` is set aside. The relation comes to allow at least what its facts show."""
     rng = random.Random(f"{seed} {relation.name}")
     if val is None:
-        spare = len(train) - min(_FEWEST_TAUGHT_ROWS, len(train) // 2)
-        tuning = rng.sample(train, min(tune_rows or min(_USUAL_TUNING_ROWS, len(train) // 2), spare))
+        spare = len(train) - min(hp.FEWEST_TAUGHT_ROWS, len(train) // 2)
+        tuning = rng.sample(train, min(tune_rows or min(hp.USUAL_TUNING_ROWS, len(train) // 2), spare))
     else:
         tuning = rng.sample(val, min(tune_rows or len(val), len(val)))
     held = {label_key(row.subject) for row in val or tuning}
@@ -66,4 +64,4 @@ def split(relation: Relation, train: Rows, val: Rows | None, tune_rows: int | No
         raise InputError(f"every training row of {relation.name} is also a tuning row; leave out --val")
     sizes = [len(row.objects) for row in (*train, *(val or ()))]
     limits = {"max_answers": max([relation.max_answers, *sizes]), "allow_empty": relation.allow_empty or 0 in sizes}
-    return Split(relation.model_copy(update=limits), train, taught, tuning)
+    return Split(relation.model_copy(update=limits), [*taught, *val] if val else train, taught, tuning)

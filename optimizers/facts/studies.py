@@ -1,45 +1,74 @@
-"""Optuna studies with two objectives: more F1, and fewer members to ask."""
+"""Running Optuna's sampler over a search space, for more F1 at less cost."""
 
-import hashlib
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
-import numpy as np
 import optuna
 from optuna.storages.journal import JournalFileBackend, JournalStorage
+from optuna.trial import FixedTrial, TrialState
+
+from . import hyperparameters as hp
+from .choices import Choice
+from .space import SearchSpace
+
+Objectives = tuple[float, float]
+"""An estimate of F1, and the calls that a row takes."""
+
+
+@contextmanager
+def quiet_optuna() -> Iterator[None]:
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
+            yield
+    finally:
+        optuna.logging.set_verbosity(verbosity)
 
 
 class Studies:
-    """Opens studies in memory, or in a journal file from which a later run resumes them."""
+    """Runs studies in memory, or in a journal from which a later run resumes them.
 
-    def __init__(self, path: str | Path | None, seed: int) -> None:
+    Args:
+        trials: How many the sampler proposes in a study, after its warm start.
+        journal: The file for the studies that have a name.
+        seed: Seeds the sampler.
+    """
+
+    def __init__(self, trials: int, journal: str | Path | None, seed: int) -> None:
+        self._trials = trials
         self._seed = seed
-        if path:
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-        self._storage = JournalStorage(JournalFileBackend(str(path))) if path else None
+        self._storage = None
+        if journal:
+            Path(journal).parent.mkdir(parents=True, exist_ok=True)
+            self._storage = JournalStorage(JournalFileBackend(str(journal)))
 
-    @contextmanager
-    def open(self, name: str, data: Sequence[np.ndarray], *, stored: bool) -> Iterator[optuna.Study]:
-        """The study of this name over this data. Other data makes another study, so no stale trial is resumed."""
-        digest = hashlib.sha256(b"".join(array.tobytes() for array in data)).hexdigest()[:10]
-        verbosity = optuna.logging.get_verbosity()
-        optuna.logging.set_verbosity(optuna.logging.WARNING)
-        try:
-            with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
-                yield optuna.create_study(
-                    study_name=f"{name} {digest} seed {self._seed}",
-                    storage=self._storage if stored else None,
-                    directions=["maximize", "minimize"],
-                    sampler=optuna.samplers.NSGAIISampler(population_size=16, seed=self._seed),
-                    load_if_exists=True,
-                )
-        finally:
-            optuna.logging.set_verbosity(verbosity)
+    def pareto_front(
+        self,
+        space: SearchSpace,
+        objective: Callable[[Choice], Objectives],
+        warm_start: Sequence[Choice],
+        name: str | None = None,
+    ) -> dict[Choice, Objectives]:
+        """The choices that no other trial beats in both F1 and cost, in the order in which they were found."""
+        study = optuna.create_study(
+            study_name=name and f"{name} seed {self._seed}",
+            storage=self._storage if name else None,
+            directions=["maximize", "minimize"],
+            sampler=self._sampler(),
+            load_if_exists=True,
+        )
+        if not study.trials:
+            for choice in warm_start:
+                study.enqueue_trial(space.params(choice))
+        finished = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+        remembering = cache(objective)
+        remaining = len(warm_start) + self._trials - len(finished)
+        study.optimize(lambda trial: remembering(space.suggest(trial)), n_trials=max(0, remaining))
+        return {space.suggest(FixedTrial(trial.params)): tuple(trial.values) for trial in study.best_trials}  # pyright: ignore
 
-
-def best_trial(study: optuna.Study) -> optuna.trial.FrozenTrial:
-    """The trial with the best F1, and of those the cheapest."""
-    finished = study.get_trials(deepcopy=False, states=[optuna.trial.TrialState.COMPLETE])
-    return max(finished, key=lambda trial: (round(trial.values[0], 6), -trial.values[1]))
+    def _sampler(self) -> optuna.samplers.BaseSampler:
+        return optuna.samplers.NSGAIISampler(population_size=hp.POPULATION, seed=self._seed)

@@ -9,9 +9,11 @@ from ...data import starter_questions
 from ...errors import InputError
 from ...kb.forms.sexpr import parse
 from ...kb.verbalize.questions import subquestions, template_question
-from ...programs.drivers import announce, run_all
+from ...lm.batching import answered
 from ...programs.questions.program import KQGCoT
 from ...programs.questions.state import Demonstration, QuestionState, WriterConfig
+from ..progress import announce
+from . import hyperparameters as hp
 
 
 def demonstration(row: dspy.Example, source: Literal["pool", "file", "draft"]) -> Demonstration:
@@ -39,13 +41,14 @@ def demonstration(row: dspy.Example, source: Literal["pool", "file", "draft"]) -
 def taught(demos: Sequence[Demonstration], teacher: dspy.BaseLM) -> list[Demonstration]:
     """The demonstrations with each draft rewritten by the teacher, wherever its question passes the check."""
     announce("Asking the teacher")
-    examples = list({parse(row.logical_form, row.names).structure: row for row in starter_questions()}.values())[:8]
+    by_structure = {parse(row.logical_form, row.names).structure: row for row in starter_questions()}
+    examples = list(by_structure.values())[: hp.TEACHER_DEMOS]
     writer = KQGCoT()
     writer.set_lm(teacher)
     shown = [demonstration(row, "pool") for row in examples]
-    writer.learned.state = QuestionState(recipe=WriterConfig(pick="model"), demonstrations=shown)
+    writer.learned.state = QuestionState(writer=WriterConfig(rerank=False), demonstrations=shown)
     drafted = [at for at, demo in enumerate(demos) if demo.source == "draft"]
-    written = run_all(writer.plan(demos[at].logical_form, demos[at].names) for at in drafted)
+    written = answered(writer.stream(dspy.Example(demos[at].model_dump()) for at in drafted))
     changes = {at: reply.question for at, reply in zip(drafted, written, strict=True) if reply.status != "fallback"}
     return [
         demo.model_copy(update={"question": changes[at], "source": "teacher"}) if at in changes else demo

@@ -4,6 +4,7 @@ import itertools
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 
 import dspy
@@ -12,22 +13,21 @@ from dspy.teleprompt.teleprompt import Teleprompter
 from ...errors import InputError
 from ...kb.forms.ast import Form
 from ...kb.forms.sexpr import parse
+from ...lm.batching import answered, streamed
 from ...metrics.overlap import rouge_l
-from ...programs.base import self_hosted
-from ...programs.calls import Options, Plan, answered, ask
-from ...programs.drivers import announce, run_all
+from ...programs.learned import self_hosted
+from ...programs.predictors import model_of
 from ...programs.questions.program import KQGCoT
 from ...programs.questions.state import CompileReport, Demonstration, QuestionState, WriterConfig
 from ...programs.questions.template_index import Labelled
+from ...signatures.questions import ADAPTERS
 from ..nesting import Student, compiled_copy
+from ..progress import announce
+from . import hyperparameters as hp
 from .demos import demonstration, taught
 from .methods import METHODS, method_name, order
 from .selectors import Pool, Selection, mean_similarity
-from .writer_search import with_best_recipe
-
-_SAMPLES_FOR_DOUBT = 4
-_LABELS_PER_SCHEMA = 30
-_MOST_LABELS = 6000
+from .writer_search import with_best_writer
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class StructureClusteredFewShot(Teleprompter):
         labels: The most questions that may be read from the pool, for demonstrations and all else.
         demos: Demonstrations to use instead of picking any.
         teacher: A model that writes the questions which the picked forms lack. Otherwise they get drafts.
+        seed: Seeds every random choice.
     """
 
     k: int = 12
@@ -62,9 +63,9 @@ class StructureClusteredFewShot(Teleprompter):
     def _tune(self, program: KQGCoT, rows: Sequence[dspy.Example]) -> None:
         name, rng = method_name(self.method), random.Random(self.seed)
         method = METHODS[name]
-        recipe = WriterConfig(writer=method.writer, by_similarity=method.ordering == "similarity")
-        if method.writer == "template":
-            program.learned.state = QuestionState(method=name, recipe=recipe)
+        writer = WriterConfig(style=method.style, by_similarity=method.ordering == "similarity")
+        if method.style == "template":
+            program.learned.state = QuestionState(method=name, writer=writer)
             return
         if not rows and not self.demos:
             raise InputError("the pool has no usable forms")
@@ -84,14 +85,14 @@ class StructureClusteredFewShot(Teleprompter):
         demos = taught(demos, self.teacher) if self.teacher else demos
         demos = [demos[at] for at in order([demo.form for demo in demos], method.ordering, pool)]
 
-        is_default = method.writer == "rewrite"
+        is_default = method.style == "rewrite"
         labelled = _labelled(demos, rows, forms, [at for at in allowed if at not in picked]) if is_default else []
         lm = program.rewrite.lm or dspy.settings.lm
         program.learned.state = QuestionState(
             method=name,
             models=[lm.model] if lm else [],
             self_hosted=self_hosted([lm]),
-            recipe=recipe,
+            writer=writer,
             demonstrations=demos,
             labelled=labelled,
             report=CompileReport(
@@ -102,7 +103,7 @@ class StructureClusteredFewShot(Teleprompter):
             ),
         )
         if is_default and lm:
-            program.learned.state = with_best_recipe(program)
+            program.learned.state = with_best_writer(program)
 
     @property
     def _labels_left(self) -> int | None:
@@ -124,7 +125,7 @@ def _labelled(
     """The questions that the program keeps to learn wording from. Every schema gets one before any gets two."""
     turns: dict[tuple, itertools.count] = {}
     turn = {at: next(turns.setdefault(tuple(forms[at].schema), itertools.count())) for at in others}
-    kept = set(sorted((at for at in others if turn[at] < _LABELS_PER_SCHEMA), key=turn.__getitem__)[:_MOST_LABELS])
+    kept = set(sorted((at for at in others if turn[at] < hp.LABELS_PER_SCHEMA), key=turn.__getitem__)[: hp.MOST_LABELS])
     pairs = [(demo.form, demo.question) for demo in demos if demo.source != "draft"]
     pairs += [(forms[at], rows[at].question) for at in others if at in kept]
     return [Labelled(form.source, dict(form.names), question) for form, question in pairs]
@@ -133,11 +134,13 @@ def _labelled(
 def _uncertainty(program: KQGCoT, forms: Sequence[Form]) -> list[float]:
     """How far the model's sampled questions for each form disagree."""
 
-    def doubt(form: Form) -> Plan[float]:
-        inputs = {"logical_form": form.text, "rationale": "none"}
-        calls = [program.reason.call(inputs, (), Options(48, 0.7, seed)) for seed in range(_SAMPLES_FOR_DOUBT)]
-        questions = [answered(reply).question for reply in (yield from ask(calls))]
-        return 100 - fmean(itertools.starmap(rouge_l, itertools.combinations(questions, 2)))
+    def sample(form: Form, seed: int) -> str:
+        config = {"max_tokens": 48, "temperature": hp.UNCERTAINTY_TEMPERATURE, "seed": seed}
+        return program.reason(logical_form=form.text, demos=[], lm=model_of(program.reason), config=config).question
 
     announce("Measuring the model's uncertainty")
-    return run_all(map(doubt, forms))
+    count = hp.UNCERTAINTY_SAMPLES
+    with dspy.context(adapter=ADAPTERS["none"]):
+        questions = answered(streamed(partial(sample, form, seed) for form in forms for seed in range(count)))
+    groups = (questions[start : start + count] for start in range(0, len(questions), count))
+    return [100 - fmean(itertools.starmap(rouge_l, itertools.combinations(group, 2))) for group in groups]

@@ -10,12 +10,7 @@ import numpy as np
 from ...kb.forms.ast import Form
 from ...lm.encoder import encode
 from ...programs.questions.state import MapPoint
-
-# Encoding is the cost of a large pool, and a seeded sample is as diverse as the whole.
-_FORMS_PER_STRUCTURE = 100
-_FORMS_TO_CLUSTER = 2000
-_MAPPED_STRUCTURES = 500
-_CANDIDATES_PER_PLACE = 4
+from . import hyperparameters as hp
 
 Uncertainty = Callable[[Sequence[Form]], list[float]]
 
@@ -49,7 +44,7 @@ def at_random(pool: Pool) -> Selection:
 
 def by_uncertainty(pool: Pool) -> Selection:
     """Active-CoT: of some random forms, those on which the model's samples disagree most."""
-    candidates = pool.distinct(_CANDIDATES_PER_PLACE * pool.k)
+    candidates = pool.distinct(hp.CANDIDATES_PER_PLACE * pool.k)
     doubt = dict(zip(candidates, pool.uncertainty([pool.forms[at] for at in candidates]), strict=True))
     doubtful = set(sorted(candidates, key=lambda at: -doubt[at])[: pool.k])
     return Selection([at for at in candidates if at in doubtful])
@@ -57,7 +52,7 @@ def by_uncertainty(pool: Pool) -> Selection:
 
 def by_text(pool: Pool) -> Selection:
     """Auto-CoT: cluster the whole forms, and take the one nearest to each centre."""
-    candidates = pool.distinct(_FORMS_TO_CLUSTER)
+    candidates = pool.distinct(hp.FORMS_TO_CLUSTER)
     vectors = encode([pool.forms[at].text for at in candidates])
     labels = _clusters(vectors, pool.k, pool.rng)
     groups = [np.flatnonzero(labels == cluster) for cluster in np.unique(labels)]
@@ -79,7 +74,7 @@ def by_structure(pool: Pool) -> Selection:
         picked += pool.rng.choices(inside, [len(members[structure]) for structure in inside])
     groups = []
     for structure in picked:
-        sample = pool.rng.sample(members[structure], min(len(members[structure]), _FORMS_PER_STRUCTURE))
+        sample = pool.rng.sample(members[structure], min(len(members[structure]), hp.FORMS_PER_STRUCTURE))
         groups.append({pool.forms[at].text: at for at in sample})
     chosen: dict[str, int] = {}
     # With fewer structures than k, the structures take turns.
@@ -111,10 +106,13 @@ def _clusters(vectors: np.ndarray, k: int, rng: random.Random) -> np.ndarray:
 def _map(
     structures: list[str], vectors: np.ndarray, labels: np.ndarray, members: dict[str, list[int]]
 ) -> list[MapPoint]:
-    centred = vectors - vectors.mean(0)
-    plane = (centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]).astype(float).round(3).tolist()
+    from sklearn.decomposition import PCA
+
+    plane = [[0.0, 0.0]] * len(structures)
+    if len(np.unique(vectors, axis=0)) > 1:
+        plane = PCA(2, random_state=0).fit_transform(vectors).astype(float).round(3).tolist()
     points = [
         MapPoint(structure, x, y, int(label), len(members[structure]))
         for structure, (x, y), label in zip(structures, plane, labels, strict=True)
     ]
-    return sorted(points, key=lambda point: -point.forms)[:_MAPPED_STRUCTURES]
+    return sorted(points, key=lambda point: -point.forms)[: hp.MAPPED_STRUCTURES]

@@ -1,171 +1,189 @@
-"""Members' answers for some rows of one relation, merged into candidates and laid out as arrays."""
+"""The objects that some rows of one relation might have, laid out as arrays."""
 
-import statistics
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...data.facts.relations import Relation
-from ...kb.labels import fold, label_key, within
-from ...kb.linking import Entity, other_spelling
-from ...signatures.replies import Status
+from ...kb.labels import fold, label_key
+from ...kb.linking import Entity
+from .evidence import Answer, Evidence, Probing, uses_gate, uses_probes
+from .merge import Mention, merged
 from .priors import RelationStats
-
-Probing = Literal["none", "probe", "gate", "both"]
-_RESEMBLING_CANDIDATES = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
-    """What one member said about one subject."""
+class Candidate:
+    """An object that a member named, or that the training facts suggest."""
 
-    entities: Sequence[Entity] = ()
-    status: Status = "whole"
-    probabilities: Sequence[float | None] = ()
-    empty_chance: float | None = None
-
-
-@dataclass(slots=True)
-class Evidence:
-    """Everything heard about one subject. An answer is None where the member was not asked or its call failed."""
-
-    subject: Entity
-    answers: list[Answer | None]
-    probes: dict[str, float] = field(default_factory=dict)
-    """The chance of "yes", by the candidate's key."""
-    gate: float | None = None
+    row: int
+    entity: Entity
+    mentions: Sequence[Mention]
+    is_suggested: bool
+    """Whether the training facts alone make it a candidate."""
+    is_symmetric: bool
+    """Whether a training fact holds the other way round."""
 
 
 class CandidateMatrix:
-    """Arrays by candidate (C), row (R) and member (M). A row's candidates are adjacent, commonest first."""
+    """Arrays by candidate (C), row (R) and member (M). A row's candidates are adjacent, commonest first.
 
-    def __init__(self, relation: Relation, knowledge: RelationStats, rows: Sequence[Evidence]) -> None:
-        self.relation, self.knowledge, self.rows = relation, knowledge, rows
-        self.candidates: list[Entity] = []
-        members = len(rows[0].answers)
-        row_of, mentions, traits, probes, company = [], [], [], [], []
-        for at, row in enumerate(rows):
-            named, resembling = _merged(row.answers, relation), knowledge.by_resemblance(row.subject)
-            mirrored = knowledge.naming(row.subject) if relation.symmetric else []
-            guesses = sorted(resembling, key=lambda entity: -resembling[entity])[:_RESEMBLING_CANDIDATES]
-            unasked = {label_key(entity.label): entity for entity in (*guesses, *mirrored, *knowledge.likely)}
-            keys = {key for entity in named for key in (entity.key, label_key(entity.label))}
-            pool = [*named, *(entity for key, entity in unasked.items() if not keys & {key, entity.key})]
-            subject_words = set(fold(row.subject.label).split())
-            for entity in sorted(pool, key=lambda entity: (-knowledge.share(entity), entity)):
-                for member, rank, chance in named.get(entity, ()):
-                    mentions.append((len(row_of), member, rank, np.nan if chance is None else chance))
-                words = set(fold(entity.label).split())
-                is_mirrored = any(other.key in (entity.key, label_key(entity.label)) for other in mirrored)
-                traits.append(
-                    (
-                        label_key(entity.label) in unasked,
-                        knowledge.share(entity),
-                        resembling.get(entity, 0.0),
-                        is_mirrored,
-                        relation.symmetric and not is_mirrored and knowledge.is_subject(entity),
-                        bool(entity.id),
-                        words == subject_words,
-                        len(words & subject_words) / (len(words) or 1),
-                        not words.isdisjoint(relation.object_types),
-                        1 / (len(words) or 1),
-                    )
-                )
-                company.append([knowledge.follows_from(entity, a.entities) if a else 0.0 for a in row.answers])
-                probes.append(row.probes.get(entity.key, np.nan))
-                row_of.append(at)
-                self.candidates.append(entity)
+    Args:
+        relation: What was asked.
+        stats: What the training facts say about it.
+        members: The members' names.
+        rows: The evidence about each subject.
+    """
 
-        self.row_of = np.array(row_of, dtype=int)
+    def __init__(
+        self, relation: Relation, stats: RelationStats, members: Sequence[str], rows: Sequence[Evidence]
+    ) -> None:
+        self.relation = relation
+        self.stats = stats
+        self.members = members
+        self.rows = rows
+        self.candidates = [candidate for row in range(len(rows)) for candidate in self._candidates_of(row)]
+        self.row_of = np.array([candidate.row for candidate in self.candidates], dtype=int)
         self.starts = np.searchsorted(self.row_of, np.arange(len(rows) + 1))
-        """Row r has the candidates from starts[r] up to starts[r + 1]."""
-        names = (
-            "from_prior",
-            "share",
-            "resemblance",
-            "mirrored",
-            "denied",
-            "linked",
-            "is_subject",
-            "overlap",
-            "typed",
-            "short",
-        )
-        self.traits = dict(zip(names, np.array(traits, dtype=float).reshape(-1, len(names)).T, strict=True))
-        self.company = np.array(company).reshape(len(row_of), members)
-        self.probes = np.array(probes, dtype=float)
-        self.gates = np.array([np.nan if row.gate is None else row.gate for row in rows])
 
-        self.rank, self.chance = np.full((2, len(row_of), members), np.nan)
-        for candidate, member, rank, chance in mentions:
-            self.rank[candidate, member], self.chance[candidate, member] = rank, chance
-        self.voted = ~np.isnan(self.rank)
-
-        answers = [answer for row in rows for answer in row.answers]
-        shape = (len(rows), members)
-        self.whole = np.array([bool(a and a.status == "whole") for a in answers], bool).reshape(shape)
-        self.abstained = np.array([bool(a and a.status == "abstained") for a in answers], bool).reshape(shape)
-        self.length = np.array([len(a.entities) if a else 0 for a in answers]).reshape(shape)
-        self.empty_chance = np.array([a.empty_chance if a else None for a in answers], dtype=float).reshape(shape)
-        self.heard = self.voted | self.whole[self.row_of]
-        """C by M: whether the member spoke for or against the candidate."""
+    def span(self, row: int) -> slice:
+        """Where a row's candidates are."""
+        return slice(self.starts[row], self.starts[row + 1])
 
     def per_row(self, values: np.ndarray) -> np.ndarray:
-        """Sums of a value over each row's candidates."""
+        """R: sums of a value over each row's candidates."""
         return np.bincount(self.row_of, values, len(self.rows))
 
+    @cached_property
+    def rank(self) -> np.ndarray:
+        """C by M: the place in the member's list, or NaN."""
+        return self._by_mention(lambda mention: mention.rank)
+
+    @cached_property
+    def probability(self) -> np.ndarray:
+        """C by M: the probability of the tokens, or NaN."""
+        return self._by_mention(lambda mention: mention.probability)
+
+    @cached_property
+    def voted(self) -> np.ndarray:
+        """C by M: whether the member named the candidate."""
+        return ~np.isnan(self.rank)
+
+    @cached_property
+    def answered(self) -> np.ndarray:
+        """C by M: whether the member spoke for or against the candidate. A cut-off list speaks against nothing."""
+        return self.voted | self.whole[self.row_of]
+
+    @cached_property
+    def co_occurrence(self) -> np.ndarray:
+        """C by M: how often the training facts have the candidate beside the rest of the member's list."""
+        rates = [
+            self.stats.co_occurrence(candidate.entity, answer.entities) if answer else 0.0
+            for candidate in self.candidates
+            for answer in self.rows[candidate.row].answers
+        ]
+        return np.array(rates).reshape(len(self.candidates), len(self.members))
+
+    @cached_property
+    def whole(self) -> np.ndarray:
+        """R by M."""
+        return self._by_answer(lambda answer: answer.status == "whole") == 1
+
+    @cached_property
+    def abstained(self) -> np.ndarray:
+        """R by M."""
+        return self._by_answer(lambda answer: answer.status == "abstained") == 1
+
+    @cached_property
+    def length(self) -> np.ndarray:
+        """R by M: how many objects the member named."""
+        return np.nan_to_num(self._by_answer(lambda answer: len(answer.entities)))
+
+    @cached_property
+    def empty_probability(self) -> np.ndarray:
+        """R by M, or NaN."""
+        return self._by_answer(lambda answer: answer.empty_probability)
+
+    @cached_property
+    def probes(self) -> np.ndarray:
+        """C: the probability of "yes", or NaN."""
+        return self._by_candidate(lambda candidate: self.rows[candidate.row].probes.get(candidate.entity.key, np.nan))
+
+    @cached_property
+    def gates(self) -> np.ndarray:
+        """R: the probability that there is no object, or NaN."""
+        return np.array([row.gate for row in self.rows], dtype=float)
+
+    @cached_property
+    def suggested(self) -> np.ndarray:
+        """C."""
+        return self._by_candidate(lambda candidate: candidate.is_suggested) == 1
+
+    @cached_property
+    def linked(self) -> np.ndarray:
+        """C."""
+        return self._by_candidate(lambda candidate: bool(candidate.entity.id)) == 1
+
+    @cached_property
+    def frequency(self) -> np.ndarray:
+        """C: the share of the training subjects that have the object."""
+        return self._by_candidate(lambda candidate: self.stats.share(candidate.entity))
+
+    @cached_property
+    def symmetric(self) -> np.ndarray:
+        """C."""
+        return self._by_candidate(lambda candidate: candidate.is_symmetric)
+
+    @cached_property
+    def is_subject(self) -> np.ndarray:
+        """C: whether the label is the subject's."""
+        return self._by_candidate(lambda each: fold(each.entity.label) == fold(self.rows[each.row].subject.label))
+
+    @cached_property
+    def words(self) -> np.ndarray:
+        """C: how many the label has, and at least 1."""
+        return self._by_candidate(lambda candidate: len(fold(candidate.entity.label).split()) or 1)
+
     def passing(self, probing: Probing) -> np.ndarray:
-        """The candidates that no probe or gate in use speaks against."""
+        """C: whether no probe or gate in use speaks against the candidate."""
         passing = np.ones(len(self.candidates), dtype=bool)
-        if probing in ("probe", "both"):
+        if uses_probes(probing):
             passing &= ~(self.probes < 0.5)
-        if probing in ("gate", "both"):
+        if uses_gate(probing):
             passing &= ~(self.gates[self.row_of] > 0.5)
         return passing
 
+    def _candidates_of(self, row: int) -> Iterator[Candidate]:
+        evidence = self.rows[row]
+        named = merged(evidence.answers, self.relation)
+        symmetric = self.stats.subjects_with(evidence.subject) if self.relation.symmetric else []
+        suggested = {label_key(entity.label): entity for entity in (*symmetric, *self.stats.likely)}
+        named_keys = {key for entity in named for key in _keys(entity)}
+        unnamed = [entity for entity in suggested.values() if named_keys.isdisjoint(_keys(entity))]
+        for entity in sorted([*named, *unnamed], key=lambda entity: (-self.stats.share(entity), entity)):
+            yield Candidate(
+                row,
+                entity,
+                mentions=named.get(entity, ()),
+                is_suggested=label_key(entity.label) in suggested,
+                is_symmetric=any(other.key in _keys(entity) for other in symmetric),
+            )
 
-_Mention = tuple[int, int, float | None]
+    def _by_candidate(self, value: Callable[[Candidate], float]) -> np.ndarray:
+        return np.array([value(candidate) for candidate in self.candidates], dtype=float)
 
+    def _by_mention(self, value: Callable[[Mention], float | None]) -> np.ndarray:
+        array = np.full((len(self.candidates), len(self.members)), np.nan)
+        for at, candidate in enumerate(self.candidates):
+            for mention in candidate.mentions:
+                array[at, mention.member] = value(mention)
+        return array
 
-def _merged(answers: Sequence[Answer | None], relation: Relation) -> dict[Entity, list[_Mention]]:
-    """Each distinct object, with the member, rank and token probability of its mentions."""
-    mentions = [
-        (entity, (member, rank, answer.probabilities[rank] if answer.probabilities else None))
-        for member, answer in enumerate(answers)
-        if answer
-        for rank, entity in enumerate(answer.entities)
-    ]
-    if relation.is_number:
-        return _clustered(mentions, relation.tolerance)
-    # Linked spellings go first so that others can join them, and "Najaf Governorate" before the ambiguous "Najaf".
-    types = relation.object_types
-    standing: dict[str, Entity] = {}
-    same = {}
-    distinct = {entity for entity, _ in mentions}
-    for entity in sorted(
-        distinct, key=lambda e: (not e.id, set(fold(e.label).split()).isdisjoint(types), len(e.label), e)
-    ):
-        twin = other_spelling(entity.label, standing, types, shorten=not entity.id)
-        namesake = twin and entity.id and label_key(twin.label) == label_key(entity.label)
-        same[entity] = twin if twin and not namesake else entity
-        standing.setdefault(label_key(entity.label), same[entity])
-    groups: dict[str, tuple[Entity, dict[int, _Mention]]] = {}
-    for entity, mention in mentions:
-        groups.setdefault(same[entity].key, (same[entity], {}))[1].setdefault(mention[0], mention)
-    return {entity: list(by_member.values()) for entity, by_member in groups.values()}
+    def _by_answer(self, value: Callable[[Answer], float | None]) -> np.ndarray:
+        return np.array([[answer and value(answer) for answer in row.answers] for row in self.rows], dtype=float)
 
 
-def _clustered(mentions: list[tuple[Entity, _Mention]], tolerance: float) -> dict[Entity, list[_Mention]]:
-    """Numbers within the tolerance of one another, densest cluster first, each named by its median."""
-    clusters = {}
-    while mentions:
-        values = [float(entity.label) for entity, _ in mentions]
-        middle = statistics.median(values)
-        centre = max(values, key=lambda v: (sum(within(other, v, tolerance) for other in values), -abs(v - middle)))
-        near = [at for at, value in enumerate(values) if within(value, centre, tolerance)]
-        median = sorted(near, key=values.__getitem__)[(len(near) - 1) // 2]
-        clusters[mentions[median][0]] = [mentions[at][1] for at in near]
-        mentions = [mention for at, mention in enumerate(mentions) if at not in near]
-    return clusters
+def _keys(entity: Entity) -> tuple[str, str]:
+    return entity.key, label_key(entity.label)

@@ -1,28 +1,37 @@
 """From one subject's evidence to its facts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...kb.linking import Entity
-from .candidates import Answer, CandidateMatrix, Evidence
+from .candidates import CandidateMatrix
 from .combiner import Combiner
+from .evidence import Answer, Evidence, uses_probes
+from .features import Votes
 from .priors import RelationStats
 from .state import RelationConfig
-from .vote import support
+from .vote import chosen_by_vote
 
 _UNFORESEEN = Entity("-1e18", "?")
 
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """One predicted object. `id` is None for a label that could not be linked."""
+    """One predicted object.
+
+    Args:
+        label: Its name.
+        id: None for a label that could not be linked.
+        confidence: The probability that it is right.
+        sources: The members that named it, as `model#prompt`.
+    """
 
     label: str
     id: str | None
     confidence: float
     sources: tuple[str, ...]
-    """The members that named it, as `model#prompt`."""
 
     @property
     def prior_only(self) -> bool:
@@ -30,44 +39,96 @@ class Fact:
         return not self.sources
 
 
-def prior_facts(policy: RelationConfig, knowledge: RelationStats) -> list[Fact]:
-    return [Fact(entity.label, entity.id or None, round(knowledge.share(entity), 3), ()) for entity in policy.prior]
+class Decider:
+    """Applies one relation's rule.
 
+    Args:
+        config: The rule, and the members in the order in which they are asked.
+        stats: What the training facts say.
+        combiner: Without one, or for a relation that was not tuned, confidence is the share of the votes.
+    """
 
-def decide(
-    policy: RelationConfig, knowledge: RelationStats, combiner: Combiner | None, evidence: Evidence
-) -> list[Fact]:
-    """The chosen facts, surest first. Without a combiner, confidence is the share of the votes."""
-    tally = CandidateMatrix(policy.relation, knowledge, [evidence])
-    asked, names = np.ones(len(policy.members), dtype=bool), [member.name for member in policy.members]
-    chosen = support(tally, 0, asked[:, None], policy.probing)[:, 0] >= policy.threshold
-    probabilities = tally.voted.sum(1) / np.maximum(tally.heard.sum(1), 1)
-    if combiner and policy.tuned:
-        verdict = combiner.decide(tally, asked, names, policy.probing)
-        probabilities = combiner.confidence(verdict.probabilities)
-        chosen = verdict.chosen if policy.rule == "combiner" else chosen
-    facts = []
-    for at in sorted(np.flatnonzero(chosen), key=lambda at: -probabilities[at]):
-        label, id = tally.candidates[at]
-        sources = tuple(name for name, voted in zip(names, tally.voted[at], strict=True) if voted)
-        facts.append(Fact(label, id or None, round(float(probabilities[at]), 3), sources))
-    return facts
+    def __init__(self, config: RelationConfig, stats: RelationStats, combiner: Combiner | None) -> None:
+        self._config = config
+        self._stats = stats
+        self._combiner = combiner if config.tuned else None
+        self._names = [member.name for member in config.members]
 
+    @property
+    def is_calibrated(self) -> bool:
+        return self._config.rule == "prior" or self._combiner is not None
 
-def is_settled(
-    policy: RelationConfig, knowledge: RelationStats, combiner: Combiner | None, evidence: Evidence, asked: int
-) -> bool:
-    """Whether the result stands even if all unasked members answer nothing, or all back everything else."""
-    if policy.relation.tolerance or (policy.probing in ("probe", "both") and policy.relation.most_answers == 1):
+    @property
+    def fewest_members(self) -> int:
+        """How many members must answer before the rest can be outvoted."""
+        size = len(self._names)
+        if self._config.rule != "vote":
+            return size // 2 + 1
+        to_accept = self._config.threshold
+        to_reject = size - to_accept + 1
+        return min(size, max(to_accept, to_reject))
+
+    def prior_facts(self) -> list[Fact]:
+        return [Fact(each.label, each.id or None, round(self._stats.share(each), 3), ()) for each in self._config.prior]
+
+    def facts(self, evidence: Evidence) -> list[Fact]:
+        """The chosen facts, surest first."""
+        votes = self._votes([evidence])
+        if self._combiner is None:
+            confidence = votes.share
+            chosen = self._by_vote(votes)
+        else:
+            verdict = self._combiner.decide(votes)
+            confidence = self._combiner.confidence(verdict.probabilities)
+            chosen = verdict.chosen if self._config.rule == "combiner" else self._by_vote(votes)
+        facts = []
+        for at in sorted(np.flatnonzero(chosen), key=lambda at: -confidence[at]):
+            candidate = votes.matrix.candidates[at]
+            sources = tuple(self._names[mention.member] for mention in candidate.mentions)
+            label, id = candidate.entity
+            facts.append(Fact(label, id or None, round(float(confidence[at]), 3), sources))
+        return facts
+
+    def is_gated(self, evidence: Evidence) -> bool:
+        """Whether the gate alone decides that there is no object. The combiner only weighs it."""
+        return self._config.rule == "vote" and (evidence.gate or 0) > 0.5
+
+    def is_settled(self, evidence: Evidence) -> bool:
+        """Whether the result stands even if all unasked members answer nothing, or all back everything else."""
+        relation = self._config.relation
         # A later number can move a median, and a probe can unseat the leader.
-        return False
+        if relation.tolerance or (uses_probes(self._config.probing) and relation.most_answers == 1):
+            return False
+        if not any(evidence.answers):
+            return False
+        now, if_empty = self._labels([evidence, _with_rest(evidence, Answer())])
+        if now != if_empty:
+            return False
+        named = {entity for answer in evidence.answers if answer for entity in answer.entities}
+        rivals = [*sorted(entity for entity in named if entity.label not in now), _UNFORESEEN]
+        return self._labels([_with_rest(evidence, Answer(rivals))]) == [now]
 
-    def result(rest: Answer | None) -> set[str]:
-        answers = [*evidence.answers[:asked], *[rest] * (len(policy.members) - asked)]
-        return {fact.label for fact in decide(policy, knowledge, combiner, replace(evidence, answers=answers))}
+    def _labels(self, rows: Sequence[Evidence]) -> list[set[str]]:
+        votes = self._votes(rows)
+        if self._combiner and self._config.rule == "combiner":
+            chosen = self._combiner.decide(votes).chosen
+        else:
+            chosen = self._by_vote(votes)
+        labels: list[set[str]] = [set() for _ in rows]
+        for at in np.flatnonzero(chosen):
+            candidate = votes.matrix.candidates[at]
+            labels[candidate.row].add(candidate.entity.label)
+        return labels
 
-    now = result(None)
-    if now != result(Answer()):
-        return False
-    named = {entity for answer in evidence.answers if answer for entity in answer.entities}
-    return now == result(Answer([*sorted(entity for entity in named if entity.label not in now), _UNFORESEEN]))
+    def _votes(self, rows: Sequence[Evidence]) -> Votes:
+        matrix = CandidateMatrix(self._config.relation, self._stats, self._names, rows)
+        return Votes(matrix, np.ones(len(self._names), dtype=bool), self._config.probing)
+
+    def _by_vote(self, votes: Votes) -> np.ndarray:
+        return chosen_by_vote(votes.matrix, votes.asked, self._config.threshold, self._config.probing)
+
+
+def _with_rest(evidence: Evidence, answer: Answer) -> Evidence:
+    """The evidence, had all unasked members given this answer."""
+    unasked = len(evidence.answers) - evidence.asked
+    return replace(evidence, answers=[*evidence.answers[: evidence.asked], *[answer] * unasked])

@@ -6,10 +6,10 @@ from pydantic import PositiveInt, model_validator
 
 from ...data.facts.relations import Relation
 from ...kb.linking import Entity
-from ..base import ProgramState, Record
-from .candidates import Probing
+from ..learned import ProgramState, Record
 from .combiner import Combiner
-from .priors import Known
+from .evidence import Probing
+from .priors import KnownRow
 
 Rule = Literal["combiner", "vote", "prior"]
 
@@ -37,8 +37,8 @@ class RelationConfig(Record):
     """The model that answers probes and the gate."""
     tuned: bool = False
     prior: list[Entity] = []
-    examples: list[Known] = []
-    known: list[Known] = []
+    examples: list[KnownRow] = []
+    known: list[KnownRow] = []
 
     @classmethod
     def majority(cls, relation: Relation, members: list[Member], **fields: Any) -> Self:
@@ -58,10 +58,10 @@ class RelationReport(Record):
 
     rows: int
     f1: float
-    baselines: dict[str, float]
-    members: dict[str, float]
-    by_threshold: list[float]
-    by_cost: list[tuple[int, float]]
+    baselines: dict[str, float] = {}
+    members: dict[str, float] = {}
+    by_threshold: list[float] = []
+    by_cost: list[tuple[int, float]] = []
 
 
 class SearchReport(Record):
@@ -71,12 +71,15 @@ class SearchReport(Record):
     match: str
     rows: int
     f1: float
-    members_per_row: float
-    baselines: dict[str, float]
+    members_per_row: float = 0
+    baselines: dict[str, float] = {}
     relations: dict[str, RelationReport]
     by_cost: list[tuple[float, float]] = []
     calibration: list[tuple[float, float, int]] = []
     """Mean confidence, share that was right, and number of facts, for each tenth."""
+    answers_asked: int = 0
+    answers_possible: int = 0
+    """What asking every member on every tuning row would have taken."""
 
 
 class EnsembleState(ProgramState):
@@ -84,17 +87,17 @@ class EnsembleState(ProgramState):
     recordings: list[str] = []
     links: dict[str, str] = {}
     combiner: Combiner | None = None
-    policies: list[RelationConfig] = []
+    configs: list[RelationConfig] = []
 
-    def wording_of(self, policy: RelationConfig, member: str) -> str:
+    def wording_of(self, config: RelationConfig, member: str) -> str:
         """The prompt behind a member's name, with its model where there are several."""
         model, _, prompt = member.rpartition("#")
         if member in self.recordings or not prompt.isdecimal():
             return member
-        return (f"{model}: " if len(self.models) > 1 else "") + policy.relation.prompts[int(prompt)]
+        return (f"{model}: " if len(self.models) > 1 else "") + config.relation.prompts[int(prompt)]
 
     @property
     def models(self) -> list[str]:
         """The names of the models that the members were tuned on."""
-        members = (member for policy in self.policies for member in policy.members)
+        members = (member for config in self.configs for member in config.members)
         return list(dict.fromkeys(member.model for member in members if member.prompt is not None and member.model))

@@ -1,23 +1,35 @@
-"""The threshold vote, for many subsets of the members at once."""
+"""The threshold vote of Biester et al. 2023, for many subsets of the members at once."""
 
 import numpy as np
 
-from .candidates import CandidateMatrix, Probing
+from .candidates import CandidateMatrix
+from .evidence import Probing
 
 
-def support(tally: CandidateMatrix, row: int, subsets: np.ndarray, probing: Probing = "none") -> np.ndarray:
-    """The highest threshold that each of a row's candidates meets in each subset (M by S); 0 for none.
+def support(matrix: CandidateMatrix, subsets: np.ndarray, probing: Probing = "none") -> np.ndarray:
+    """By candidate and subset (the columns of `subsets`): the highest threshold that the candidate meets, or 0.
 
     A member that failed or abstained is left out: the votes of the others are scaled up to the subset's size.
     Where a relation has one answer, only the leader has support, and a number needs no threshold.
     """
-    span = slice(tally.starts[row], tally.starts[row + 1])
-    weights, sizes = subsets.astype(np.float32), subsets.sum(0, dtype=np.float32)
-    votes = (tally.voted[span] & tally.passing(probing)[span, None]).astype(np.float32) @ weights
-    level = votes
-    if not tally.heard[span].all():
-        level = votes * sizes // np.maximum(tally.heard[span].astype(np.float32) @ weights, 1)
-    if tally.relation.most_answers == 1 and len(votes):
-        leads = (np.arange(len(votes))[:, None] == votes.argmax(0)) & (votes > 0)
-        level = leads * (sizes if tally.relation.is_number else level)
+    weights = subsets.astype(np.float32)
+    sizes = weights.sum(0)
+    votes = (matrix.voted & matrix.passing(probing)[:, None]).astype(np.float32) @ weights
+    voters = matrix.answered.astype(np.float32) @ weights
+    level = votes * sizes / np.maximum(voters, 1)
+    if matrix.relation.most_answers == 1:
+        level = _leaders(matrix, votes) * (sizes if matrix.relation.is_number else level)
     return level.astype(np.int16)
+
+
+def chosen_by_vote(matrix: CandidateMatrix, subset: np.ndarray, threshold: int, probing: Probing) -> np.ndarray:
+    return support(matrix, subset[:, None], probing)[:, 0] >= threshold
+
+
+def _leaders(matrix: CandidateMatrix, votes: np.ndarray) -> np.ndarray:
+    """Whether the candidate has its row's most votes. Of equals, the first is the commonest in the training facts."""
+    leads = np.zeros(votes.shape, dtype=bool)
+    for row in np.unique(matrix.row_of):
+        span = matrix.span(row)
+        leads[span.start + votes[span].argmax(0), np.arange(votes.shape[1])] = True
+    return leads & (votes > 0)

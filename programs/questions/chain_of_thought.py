@@ -1,52 +1,75 @@
 """The paper's writers: the standard prompt, a narrative, or the chain of subgraphs and subquestions."""
 
+from collections.abc import Sequence
+from functools import partial
+
+import dspy
 import numpy as np
 
 from ...kb.forms.ast import Form
-from ...kb.verbalize.questions import template_question
+from ...kb.verbalize.questions import subquestions, template_question
+from ...lm.batching import answered, concurrently
+from ...lm.calls import room_for
 from ...lm.encoder import encode
-from ...signatures.questions import ReasonLayout
-from ..calls import CompactPredict, Options, Plan, answered, ask, room_for
-from .rewrite import Written
-from .state import DemoCache
+from ...metrics.faithfulness import problems
+from ...signatures.adapter import Fields
+from ...signatures.questions import ADAPTERS, Rationale
+from ..predictors import model_of
+from . import hyperparameters as hp
+from .demos import DemoCache, chain_demo
+from .written import Written
 
-_SAMPLING_TEMPERATURE = 0.8
 
-
-def reason(
-    predictor: CompactPredict, repertoire: DemoCache, form: Form, n: int, seed: int
-) -> Plan[tuple[list[Written], list[str]]]:
+def write_with_rationale(
+    predictor: dspy.Predict,
+    cache: DemoCache,
+    form: Form,
+    added_demos: Sequence[Fields],
+    added_inputs: Fields,
+    *,
+    rationale: Rationale,
+    n: int,
+    seed: int,
+) -> tuple[list[Written], list[str]]:
     """The model's questions as it wrote them, greedy first and then sampled, and the first one's subquestions."""
-    recipe, demos = repertoire.state.recipe, _shown(repertoire)
-    if recipe.by_similarity and demos:
-        query, *shown = encode([form.text, *(each.text for each in repertoire.forms)])
-        demos = [demos[at] for at in np.argsort(-np.array(shown) @ query, kind="stable")]
-    room = 48 + len(form.text) // 4
-    if recipe.writer != "none":
-        room += len(form.text) // 2 + 40 * len(form.subtrees)
-    room = room_for(room)
-    inputs = {"logical_form": form.text, "rationale": recipe.writer}
-    options = [Options(room), *(Options(room, _SAMPLING_TEMPERATURE, 100 * seed + at) for at in range(2 * (n - 1)))]
-    replies = [answered(reply) for reply in (yield from ask([predictor.call(inputs, demos, each) for each in options]))]
-    # Only a reply without a whole question is replaced. The paper has no check, so its errors stand.
-    fallback = Written(template_question(form), "fallback")
-    written = [Written(reply.question, "unchecked") if reply.question else fallback for reply in replies]
-    return written, replies[0].subquestions
+    demos = [*(_most_similar_first(cache, form) if cache.writer.by_similarity else cache.demos), *added_demos]
+    max_tokens = _room_for_reply(form, rationale)
 
-
-def _shown(repertoire: DemoCache) -> list[str]:
-    if repertoire.shown is None:
-        state = repertoire.state
-        repertoire.shown = [
-            ReasonLayout().demonstration(
-                {
-                    "logical_form": form.text,
-                    "rationale": state.recipe.writer,
-                    "subgraphs": form.steps,
-                    "subquestions": demo.steps,
-                    "question": demo.question,
-                }
+    def write(**sampling: float) -> tuple[Written, list[str]]:
+        with dspy.context(adapter=ADAPTERS[rationale]):
+            reply = predictor(
+                logical_form=form.text,
+                **added_inputs,
+                demos=demos,
+                lm=model_of(predictor),
+                config={"max_tokens": max_tokens, **sampling},
             )
-            for form, demo in zip(repertoire.forms, state.demonstrations, strict=True)
-        ]
-    return repertoire.shown
+        found = tuple(problems(reply.question, form, cache.names))
+        # Only a reply without a whole question is replaced. The paper has no check, so its errors stand.
+        written = Written(reply.question, "unchecked", problems=found)
+        if not reply.question:
+            written = Written(template_question(form), "fallback", problems=found)
+        steps = reply.subquestions
+        if found:
+            # The reply is also in DSPy's trace, from which optimizers take demonstrations.
+            for name, value in chain_demo(form, subquestions(form), template_question(form)).items():
+                if name in reply:
+                    reply[name] = value
+        return written, steps
+
+    samples = [partial(write, temperature=hp.SAMPLING_TEMPERATURE, seed=100 * seed + at) for at in range(2 * (n - 1))]
+    results = answered(concurrently([write, *samples]))
+    return [written for written, _ in results], results[0][1]
+
+
+def _most_similar_first(cache: DemoCache, form: Form) -> list[Fields]:
+    if not cache.demos:
+        return []
+    query, *shown = encode([form.text, *(each.text for each in cache.forms)])
+    return [cache.demos[at] for at in np.argsort(-np.array(shown) @ query, kind="stable")]
+
+
+def _room_for_reply(form: Form, rationale: Rationale) -> int:
+    for_question = 48 + len(form.text) // 4
+    for_steps = 0 if rationale == "none" else len(form.text) // 2 + 40 * len(form.subtrees)
+    return room_for(for_question + for_steps)

@@ -6,6 +6,7 @@ from rapidfuzz import fuzz
 
 from ...kb.forms.ast import Form, Named
 from ...metrics.faithfulness import missing_mentions
+from . import hyperparameters as hp
 
 _OPENINGS = re.compile(r"(what|which|who|whom|whose|where|when|how|is|are|was|were|do|does|did|can)\b", re.I)
 
@@ -37,6 +38,6 @@ def restore_names(question: str, form: Form) -> str:
         ]
         scored = [(fuzz.ratio(question[start:end].lower(), name.lower()), start, end) for start, end in spans]
         likeness, start, end = max(scored, default=(0, 0, 0))
-        if likeness >= 75:
+        if likeness >= hp.LEAST_NAME_LIKENESS:
             question = question[:start] + name + question[end:]
     return question

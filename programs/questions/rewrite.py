@@ -1,84 +1,94 @@
 """The default writer: the model rewrites a rule-made draft, and every question is checked against its form."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from functools import partial
+
+import dspy
 
 from ...kb.forms.ast import Form
 from ...kb.verbalize.english import stems
 from ...kb.verbalize.questions import drafts
+from ...lm.batching import answered, concurrently
+from ...lm.calls import room_for
 from ...metrics.faithfulness import problems
-from ...signatures.questions import RewriteLayout
-from ..calls import CompactPredict, Options, Plan, answered, ask, room_for
+from ...signatures.adapter import Fields
+from ...signatures.questions import RewriteAdapter
+from ..predictors import model_of
+from . import hyperparameters as hp
+from .demos import DemoCache, entity_names, rewrite_demo
 from .repair import restore_names, tidy
-from .rerank import MBRReranker
-from .state import DemoCache, WriterConfig, entity_names
+from .written import Written
 
-Status = Literal["model", "repaired", "outvoted", "fallback", "template", "unchecked"]
-
-_NEAR_ITS_DRAFT = 0.2
-_SHARE_OF_BEST = 0.6
-_NEW_WORDS = 1
+_ADAPTER = RewriteAdapter()
 
 
-class Written(NamedTuple):
-    question: str
-    status: Status
+class Rewriter:
+    """Writes one form's questions.
 
+    Args:
+        predictor: Has the signature `RewriteDraft`.
+        cache: The compiled program's demonstrations and templates.
+        form: What the questions ask.
+        added_demos: Demonstrations from DSPy's optimizers, which follow the program's own.
+        added_inputs: Values for the fields that the user added to the signature.
+    """
 
-def rewrite(predictor: CompactPredict, repertoire: DemoCache, form: Form, n: int) -> Plan[list[Written]]:
-    """Up to `n` distinct faithful questions, the best first."""
-    recipe, phrasebook, made = repertoire.state.recipe, repertoire.phrasebook, drafts(form)
-    wordings, consensus = phrasebook.wordings(form, made)
-    wordings = [tidy(text, form) for text in wordings]
-    near = (
-        [entry for entry, _ in phrasebook.neighbours(form) if entry.form.text != form.text] if recipe.neighbours else []
-    )
-    near = [entry for entry in near if not problems(entry.question, entry.form)][: recipe.neighbours]
-    demos = [*_shown(repertoire), *(_demonstration(entry.form, entry.question, recipe) for entry in reversed(near))]
-    others = [*repertoire.names, *(name for entry in near for name in entity_names(entry.form))]
+    def __init__(
+        self, predictor: dspy.Predict, cache: DemoCache, form: Form, added_demos: Sequence[Fields], added_inputs: Fields
+    ) -> None:
+        self._predictor = predictor
+        self._cache = cache
+        self._form = form
+        self._added_inputs = added_inputs
+        self._drafts = drafts(form)
+        neighbours = cache.templates.neighbours(form)
+        self._wordings, self._reranker = cache.templates.wordings(form, self._drafts, neighbours)
+        shown = cache.templates.nearest_faithful(form, neighbours, cache.writer.neighbours)
+        near = [rewrite_demo(entry.form, entry.question, guarded=cache.writer.rerank) for entry in reversed(shown)]
+        self._demos = [*cache.demos, *near, *added_demos]
+        self._other_names = [
+            *cache.names,
+            *(name for entry in shown for name in entity_names(entry.form)),
+            *(name for demo in added_demos for name in demo.get("entities", ())),
+        ]
 
-    def is_outvoted(text: str, draft: str) -> bool:
-        """A weak model's errors of sense pass the check, but show as straying from what the others say."""
-        if recipe.pick == "model":
-            return False
-        kept = stems(draft) & stems(text)
-        strays = len(phrasebook.unfounded(text, form, made)) > _NEW_WORDS or len(stems(draft) - kept) > 2
-        return strays or consensus.score(text) < _SHARE_OF_BEST * consensus.score(draft)
+    def write(self, n: int) -> list[Written]:
+        """Faithful questions, the best first: rewrites of the `n` best wordings, then spare ones in case of repeats."""
+        written = answered(concurrently(partial(self._rewrite, wording) for wording in self._wordings[:n]))
+        if written[0].status == "fallback" and len(self._wordings) > n:
+            second = self._rewrite(self._wordings[n])
+            if second.status in ("model", "repaired"):
+                written[0] = written[0]._replace(question=second.question, status="repaired")
+        spare = self._wordings if n > 1 else []
+        return written + [Written(tidy(wording, self._form), "template") for wording in spare]
 
-    def attempt(chosen: Sequence[str]) -> Plan[list[Written]]:
-        options = Options(max_tokens=room_for(16 + max(len(draft.encode()) for draft in chosen) // 2))
-        replies = yield from ask([predictor.call({"draft": draft}, demos, options) for draft in chosen])
-        results = []
-        for draft, reply in zip(chosen, replies, strict=True):
-            text = answered(reply).question
-            mended = restore_names(text, form)
-            if problems(mended, form, others):
-                results.append(Written(draft, "fallback"))
-            elif is_outvoted(mended, draft):
-                results.append(Written(draft, "outvoted"))
-            else:
-                results.append(Written(tidy(mended, form), "model" if mended == text else "repaired"))
-        return results
+    def _rewrite(self, wording: str) -> Written:
+        draft = tidy(wording, self._form)
+        with dspy.context(adapter=_ADAPTER):
+            reply = self._predictor(
+                draft=draft,
+                **self._added_inputs,
+                demos=self._demos,
+                lm=model_of(self._predictor),
+                config={"max_tokens": room_for(16 + len(draft.encode()) // 2)},
+            )
+        written = self._checked(reply.question, draft)
+        # The reply is also in DSPy's trace, from which optimizers take demonstrations.
+        reply.question = written.question
+        return written
 
-    written = yield from attempt(wordings[:n])
-    if written[0].status == "fallback" and len(wordings) > n:
-        [second] = yield from attempt(wordings[n : n + 1])
-        if second.status in ("model", "repaired"):
-            written[0] = Written(second.question, "repaired")
-    return [*written, *(Written(text, "template") for text in wordings)]
+    def _checked(self, question: str, draft: str) -> Written:
+        mended = restore_names(question, self._form)
+        if found := problems(mended, self._form, self._other_names):
+            return Written(draft, "fallback", question, tuple(found))
+        if self._cache.writer.rerank and self._strays(mended, draft):
+            return Written(draft, "outvoted", question, ("it strays far from every other wording of the form",))
+        return Written(tidy(mended, self._form), "model" if mended == question else "repaired")
 
-
-def _shown(repertoire: DemoCache) -> list[str]:
-    if repertoire.shown is None:
-        state = repertoire.state
-        pairs = zip(repertoire.forms, state.demonstrations, strict=True)
-        repertoire.shown = [_demonstration(form, demo.question, state.recipe) for form, demo in pairs]
-    return repertoire.shown
-
-
-def _demonstration(form: Form, question: str, recipe: WriterConfig) -> str:
-    """The question beside its nearest draft. Under the consensus, one far from all drafts would only teach straying."""
-    likeness = MBRReranker([(question, 1)]).score
-    draft = max(drafts(form), key=likeness)
-    is_far = recipe.pick == "consensus" and (likeness(draft) < _NEAR_ITS_DRAFT or problems(question, form))
-    return RewriteLayout().demonstration({"draft": draft, "question": draft if is_far else tidy(question, form)})
+    def _strays(self, question: str, draft: str) -> bool:
+        """A weak model's errors of sense pass the check, but show as straying from what the other wordings say."""
+        new_words = self._cache.templates.unfounded(question, self._form, self._drafts)
+        lost_words = stems(draft) - stems(question)
+        if len(new_words) > hp.MOST_NEW_WORDS or len(lost_words) > hp.MOST_LOST_WORDS:
+            return True
+        return self._reranker.score(question) < hp.LEAST_SHARE_OF_DRAFTS_SCORE * self._reranker.score(draft)

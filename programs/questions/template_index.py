@@ -1,5 +1,6 @@
 """What labelled questions teach about wording."""
 
+import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -13,16 +14,8 @@ from ...kb.verbalize.english import stems
 from ...kb.verbalize.splices import Splices, spliced
 from ...kb.verbalize.templates import Template, is_chain, shape_of, template_of
 from ...metrics.faithfulness import problems
+from . import hyperparameters as hp
 from .rerank import MBRReranker
-
-# Weights in the consensus, where a labelled question with the same schema counts 1.
-_FIRST_DRAFT, _NEXT_DRAFT = 0.1, 0.7
-_SAME_SHAPE = 0.1
-_SHARED_SCHEMA = 0.5
-_SPLICED = 2.0
-_NEIGHBOURS = 30
-_ENTRIES_PER_ITEM = 200
-_CHECKED = 12
 
 
 @dataclass(frozen=True)
@@ -32,6 +25,9 @@ class Entry:
     template: Template
     literal: Template
     """The template that keeps the schema's words, and so says what this entry's relations say."""
+
+
+Neighbours = list[tuple[Entry, float]]
 
 
 class Labelled(NamedTuple):
@@ -52,10 +48,12 @@ class TemplateIndex:
         for at, row in enumerate(labelled):
             self._by_skeleton[_skeleton(row.logical_form)].append(at)
             for id in set(re.findall(r"[^ ()]+", row.logical_form)):
-                if len(self._by_item[id]) < _ENTRIES_PER_ITEM:
+                if len(self._by_item[id]) < hp.ENTRIES_PER_SCHEMA_ITEM:
                     self._by_item[id].append(at)
-        self._entry, self._usual_words = cache(self._analyse), cache(self._find_usual_words)
-        self._splices, self._alike = cache(self._learn_splices), cache(self._find_alike)
+        self._entry = cache(self._analyse)
+        self._usual_words = cache(self._find_usual_words)
+        self._splices = cache(self._learn_splices)
+        self._alike = cache(self._find_alike)
 
     def _analyse(self, at: int) -> Entry:
         logical_form, names, question = self._labelled[at]
@@ -71,62 +69,72 @@ class TemplateIndex:
         for entry in entries:
             for word in stems(" ".join(piece for piece in entry.literal.pieces if isinstance(piece, str))):
                 subjects[word].add(tuple(map(entry.form.name, entry.form.mentions)) or entry.question)
-        return {word for word, seen in subjects.items() if len(seen) >= max(2, 0.03 * len(entries))}
+        return {word for word, seen in subjects.items() if len(seen) >= max(2, hp.USUAL_WORD_SHARE * len(entries))}
 
     def _learn_splices(self, id: str) -> Splices:
         return Splices((entry.form, entry.literal) for entry in self._entries_with(id))
 
     def _find_alike(self, skeleton: str, shape: str) -> list[Template]:
         """Templates of this shape that say something about wording whatever the relations."""
-        entries = map(self._entry, self._by_skeleton.get(skeleton, [])[:_ENTRIES_PER_ITEM])
+        entries = map(self._entry, self._by_skeleton.get(skeleton, [])[: hp.ENTRIES_PER_SCHEMA_ITEM])
         fitting = (
             e.template for e in entries if e.template.shape == shape and (e.template.is_general or is_chain(e.form))
         )
-        return [template for template in fitting if template.names_all][:_NEIGHBOURS]
+        return [template for template in fitting if template.names_all][: hp.NEIGHBOURS]
 
-    def neighbours(self, form: Form) -> list[tuple[Entry, float]]:
+    def neighbours(self, form: Form) -> Neighbours:
         """The entries that share most of the form's classes and relations, each with its likeness up to 1."""
         ids = {item.id for item in form.schema}
         shared = Counter(at for id in sorted(ids) for at in self._by_item.get(id, ()))
         scored = []
-        for at, count in shared.most_common(4 * _NEIGHBOURS):
+        for at, count in shared.most_common(4 * hp.NEIGHBOURS):
             entry = self._entry(at)
             likeness = count / len(ids.union(entry.template.schema))
-            scored.append((entry, likeness * (1 if entry.form.structure == form.structure else 0.8)))
-        return sorted(scored, key=lambda pair: -pair[1])[:_NEIGHBOURS]
+            scored.append(
+                (entry, likeness * (1 if entry.form.structure == form.structure else hp.OTHER_STRUCTURE_LIKENESS))
+            )
+        return sorted(scored, key=lambda pair: -pair[1])[: hp.NEIGHBOURS]
 
     def unfounded(self, text: str, form: Form, drafts: Sequence[str]) -> set[str]:
         """The words of a text that neither the form has, nor several questions about one of its relations."""
         words = stems(text) - stems(" ".join([*drafts, *(item.id.replace("_", " ") for item in form.schema)]))
         return words and words.difference(*(self._usual_words(item.id) for item in form.schema))
 
-    def wordings(self, form: Form, drafts: Sequence[str]) -> tuple[list[str], MBRReranker]:
-        """Faithful wordings of a form, best first, from its drafts and from templates. Also the consensus on them."""
+    def nearest_faithful(self, form: Form, neighbours: Neighbours, count: int) -> list[Entry]:
+        """The first few of the neighbours that are about another form and pass the check."""
+        others = (entry for entry, _ in neighbours if entry.form.text != form.text)
+        return list(itertools.islice((entry for entry in others if not problems(entry.question, entry.form)), count))
+
+    def wordings(self, form: Form, drafts: Sequence[str], neighbours: Neighbours) -> tuple[list[str], MBRReranker]:
+        """Faithful wordings of a form, best first, from its drafts and from templates; and their reranker."""
         weights: dict[str, float] = defaultdict(float)
         for rank, draft in enumerate(drafts):
-            weights[draft] += _FIRST_DRAFT * _NEXT_DRAFT**rank
-        shape, schema, hearsay = shape_of(form), tuple(item.id for item in form.schema), []
-        # Another relation's template may not suit this one's grammar, unless it only strings nouns together.
+            weights[draft] += hp.FIRST_DRAFT_WEIGHT * hp.DRAFT_DECAY**rank
+        # These have a say in the ranking, but may not fit the form well enough to be chosen.
+        voters: list[tuple[str, float]] = []
+        shape = shape_of(form)
+        schema = tuple(item.id for item in form.schema)
+        # Another relation's template may not suit this one's grammar, unless it only strings nouns.
         alike = self._alike(_skeleton(form.source), shape)
         for template in alike:
-            text, weight = template.fill(form), _SAME_SHAPE * min(1, 20 / len(alike))
+            text, weight = template.fill(form), hp.SAME_SHAPE_WEIGHT * min(1, hp.SAME_SHAPE_TEMPLATES / len(alike))
             if template.is_general and is_chain(form):
                 weights[text] += weight
             else:
-                hearsay.append((text, weight))
-        for entry, likeness in self.neighbours(form):
+                voters.append((text, weight))
+        for entry, likeness in neighbours:
             if entry.template.schema == schema and entry.template.shape == shape and entry.literal.names_all:
                 weights[entry.literal.fill(form)] += 1
             else:
                 template = entry.template if entry.template.shape == shape else entry.literal
-                hearsay.append((template.fill(form), _SHARED_SCHEMA * likeness**3))
+                voters.append((template.fill(form), hp.SHARED_SCHEMA_WEIGHT * likeness**3))
         for text, share in spliced(form, self._splices):
-            weights[text] += _SPLICED * share
-        consensus = MBRReranker([*weights.items(), *hearsay])
-        ranked = sorted(weights, key=consensus.score, reverse=True)
-        borrowed = [text for text in ranked[:_CHECKED] if text not in drafts]
+            weights[text] += hp.SPLICED_WEIGHT * share
+        reranker = MBRReranker([*weights.items(), *voters])
+        ranked = sorted(weights, key=reranker.score, reverse=True)
+        borrowed = [text for text in ranked[: hp.CHECKED_WORDINGS] if text not in drafts]
         sound = {text for text in borrowed if not self.unfounded(text, form, drafts) and not problems(text, form)}
-        return [text for text in ranked if text in drafts or text in sound], consensus
+        return [text for text in ranked if text in drafts or text in sound], reranker
 
 
 def _skeleton(logical_form: str) -> str:

@@ -87,8 +87,8 @@ def test_failed_rows_are_listed_and_retried_into_their_places(cli, serve):
 def test_a_row_with_a_missing_vote_is_retried(cli, serve, ensemble):
     ensemble.save("facts.json")
     write("in.csv", "subject,relation\nChile,CountryBordersCountry\nwater,CompoundHasParts")
-    policy = ensemble.interviewer("CountryBordersCountry").policy
-    first = policy.relation.ask(policy.relation.prompts[policy.members[1].prompt], "Chile") + "\\nAnswer:"
+    config = ensemble.resources("CountryBordersCountry").config
+    first = config.relation.ask(config.relation.prompts[config.members[1].prompt], "Chile") + "\\nAnswer:"
     server = serve(FakeModel(before=lambda body: first in str(body) and refusal(500, "oops")))
     assert "1 lack a vote" in cli(f"predict facts.json in.csv --out out.jsonl {server.options}", 1).err
     server.before = lambda body: False

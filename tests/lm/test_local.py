@@ -65,7 +65,7 @@ def test_greedy_text_matches_plain_generate(small):
             vocab_size=49152,
         ),
     ],
-    ids=["generate", "batches"],
+    ids=["generate", "prefix trees"],
 )
 def test_other_models_from_a_folder(config):
     torch.manual_seed(0)
@@ -85,7 +85,7 @@ def test_concurrent_callers_share_a_batch_and_a_prefix(small, monkeypatch):
     monkeypatch.setattr(
         runners.PrefixTreeRunner,
         "_step",
-        lambda self, batches: computed.extend(t for batch in batches for t in batch.tokens) or step(self, batches),
+        lambda self, trees: computed.extend(t for tree in trees for t in tree.tokens) or step(self, trees),
     )
     requests = [request(small, f"Listen. {PREFIX * 3}Question: Is {number} odd?", max_tokens=2) for number in range(8)]
     with ThreadPoolExecutor(8) as pool:

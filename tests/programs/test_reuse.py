@@ -1,11 +1,13 @@
 import asyncio
 import json
+import pickle
 import subprocess
 import sys
 from pathlib import Path
 
 import dspy
 import pytest
+from dspy.utils.exceptions import LMConfigurationError
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -14,26 +16,14 @@ from kbprompt.errors import InputError
 from kbprompt.lm import connect
 from kbprompt.metrics import fact_f1, question_rouge
 from kbprompt.optimizers import EnsembleSearch, StructureClusteredFewShot
-from kbprompt.programs import KQGCoT, PromptEnsemble, load
+from kbprompt.programs import KQGCoT, load
 from kbprompt.programs.questions.state import Demonstration, QuestionState
 
-from ..conftest import ROOT, write
+from ..conftest import write
 from ..fakes import fake_lm
+from ..helpers import BORDERS, Quiz
 
-BORDERS = "CountryBordersCountry"
 ROWS = [row.with_inputs("subject") for row in starter_facts() if row.relation == BORDERS]
-
-
-class Quiz(dspy.Module):
-    """Somebody else's module."""
-
-    def __init__(self, ask=None, facts=None):
-        super().__init__()
-        self.ask, self.facts = ask or KQGCoT(), facts or PromptEnsemble()
-
-    def forward(self, subject):
-        question = self.ask(logical_form=f"(JOIN (R geo.country.neighbours) {subject})").question
-        return dspy.Prediction(question=question, objects=self.facts(subject=subject, relation=BORDERS).objects)
 
 
 def states(quiz):
@@ -114,20 +104,12 @@ def test_any_text_survives_save_and_load(name, question, steps):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 99}, "upgrade kbprompt"), ({"policies": 3}, "damaged: policies"), ({"program": "x"}, "'x'")],
+    [({"format": 99}, "upgrade kbprompt"), ({"configs": 3}, "damaged: configs"), ({"program": "x"}, "'x'")],
 )
 def test_programs_that_cannot_be_read(ensemble, change, message):
     state = ensemble.dump_state()
     with pytest.raises(InputError, match=f"bad.json.*{message}"):
         load(write("bad.json", json.dumps(state | {"learned": state["learned"] | change})))
-
-
-@pytest.mark.parametrize("name", ["kqg_cot", "lmkbc"])
-def test_programs_saved_in_format_1_open_whole(lm, name):
-    path = ROOT / f"tests/saved/format1-{name}.json"
-    program, saved = load(path), json.loads(path.read_text("utf-8"))["learned"]
-    assert program.dump_state()["learned"] | saved == program.dump_state()["learned"]
-    assert next(program.stream([starter_questions()[0] if name == "kqg_cot" else starter_facts()[0]]))
 
 
 def test_a_failed_save_keeps_the_old_file(writer, monkeypatch):
@@ -165,3 +147,33 @@ def test_copies_share_one_engine(serve):
     program = KQGCoT()
     program.set_lm(connect("hosted_vllm/fake", api_base=serve().url))
     assert program.deepcopy().rewrite.lm.engine is program.rewrite.lm.engine
+
+
+@pytest.mark.parametrize("connected", [True, False])
+def test_a_parents_pickle_holds_no_key_address_or_past_prompt(serve, writer, ensemble, connected):
+    url = serve().url
+    stock = dspy.LM("openai/x", api_base=url, api_key="sk-secret", engine="litellm", model_type="chat", cache=False)
+    lm = connect("hosted_vllm/x", api_base=url) if connected else stock
+    quiz = Quiz(writer, ensemble).deepcopy()
+    quiz.set_lm(lm)
+    quiz.facts.bind(lms={"fake/model": lm})
+    wanted = quiz(subject="Zorblatt")
+    quiz.save("saved", save_program=True)
+    pickled = Path("saved/program.pkl").read_bytes()
+    assert [text for text in (b"sk-secret", b"127.0.0.1", b"Zorblatt") if text in pickled] == []
+    with dspy.context(lm=lm):
+        assert dspy.load("saved", allow_pickle=True)(subject="Zorblatt").toDict() == wanted.toDict()
+    assert quiz.ask.rewrite.lm is lm
+
+
+def test_a_pickled_model_does_not_go_elsewhere_without_its_address(serve):
+    restored = pickle.loads(pickle.dumps(connect("openai/mine", api_base=serve().url)))
+    with pytest.raises(LMConfigurationError, match="without its address"):
+        restored("Hello")
+
+
+def test_a_child_that_dspy_optimized_is_saved_with_its_parent(lm, writer):
+    child = dspy.BootstrapFewShot(question_rouge, max_labeled_demos=0).compile(writer, trainset=starter_questions()[:3])
+    Quiz(child).save("quiz.json")
+    (fresh := Quiz()).load("quiz.json")
+    assert fresh.ask.learned.state == writer.learned.state and len(fresh.ask.rewrite.demos) == 3

@@ -8,8 +8,8 @@ import dspy
 
 from ....errors import InputError
 from ....optimizers import EnsembleSearch
+from ....optimizers.progress import announce
 from ....programs import PromptEnsemble
-from ....programs.drivers import announce
 from ....programs.facts.state import EnsembleState, SearchReport
 from ...console import table
 
@@ -66,9 +66,9 @@ def show(states: Mapping[str, EnsembleState], members: str, *, as_json: bool) ->
 
 def _extremes(report: SearchReport, state: EnsembleState) -> list[list[str]]:
     lines = []
-    for policy in state.policies:
-        if scores := getattr(report.relations.get(policy.relation.name), "members", None):
+    for config in state.configs:
+        if scores := getattr(report.relations.get(config.relation.name), "members", None):
             for rank, pick in (("best", max), ("worst", min)):
                 name = pick(scores, key=scores.__getitem__)
-                lines.append([policy.relation.name, rank, f"{scores[name]:.3f}", state.wording_of(policy, name)])
+                lines.append([config.relation.name, rank, f"{scores[name]:.3f}", state.wording_of(config, name)])
     return lines

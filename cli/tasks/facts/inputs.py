@@ -1,4 +1,4 @@
-"""Setting up a prompt ensemble from a command's options."""
+"""Reading the facts, recorded answers and ids that a command is given."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,9 +8,12 @@ import dspy
 from ....data import read_catalogue, read_facts
 from ....data.facts.readers import require_gold
 from ....data.facts.relations import EDITIONS, Catalogue
+from ....data.tables import read_rows
+from ....errors import InputError
+from ....kb.linking import Search
 from ....lm import default_model
 from ....programs import PromptEnsemble
-from ...inputs import recorded
+from ...options import ModelOptions
 from ...session import Session
 
 
@@ -36,3 +39,35 @@ def only_relation(catalogue: Catalogue, chosen: Sequence[str]) -> str | None:
     """Where only one relation is in play, a table needs no column for it."""
     names = list(chosen) or [relation.name for relation in catalogue]
     return catalogue[names[0]].name if len(names) == 1 else None
+
+
+def recorded(files: Sequence[Path], encoding: str) -> dict[str, list[dspy.Example]]:
+    """Recorded answers by member name, which is the file's name, with its folder's where two would be alike."""
+    stems = [file.name.removesuffix(".gz").rpartition(".")[0] or file.name for file in files]
+    names = [
+        f"{file.parent.name}/{stem}" if stems.count(stem) > 1 else stem for file, stem in zip(files, stems, strict=True)
+    ]
+    if len(set(names)) < len(names):
+        raise InputError("--answers names the same file twice")
+    return {name: read_facts(file, encoding=encoding) for name, file in zip(names, files, strict=True)}
+
+
+def read_links(path: Path, encoding: str) -> dict[str, str]:
+    links: dict[str, str] = {}
+    for row in read_rows(path, ("label",), encoding):
+        label, id = row.text("label"), row.text("id")
+        if not label or not id:
+            raise row.error("a link needs a `label` and an `id`")
+        if links.setdefault(label, id) != id:
+            raise row.error(f"{label!r} already has the id {links[label]}")
+    return links
+
+
+def wikidata_search(contact: str | None, api: str | None, models: ModelOptions) -> Search | None:
+    if contact is None:
+        if api:
+            raise InputError("--wikidata-api needs --wikidata CONTACT")
+        return None
+    from ....kb.wikidata import API, Wikidata
+
+    return None if models.dry_run else Wikidata(contact, api=api or API, cache_dir=models.cache_dir)

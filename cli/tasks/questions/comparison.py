@@ -14,6 +14,7 @@ import numpy as np
 
 from ....errors import InputError
 from ....kb.forms.sexpr import parse
+from ....lm.batching import answered
 from ....metrics import score_questions
 from ....metrics.meteor import why_unavailable
 from ....metrics.overlap import bleu_counts, bleu_gain
@@ -104,9 +105,9 @@ class Comparison:
         program = optimizer.compile(KQGCoT(), trainset=self._pool)
         current.stage(f"Writing questions: {optimizer.method}, k = {optimizer.k}, seed {optimizer.seed}")
         # One row first, so that loading the model and reading the demonstrations are not timed.
-        current.all_of(program.stream(self._pool[:1]))
+        answered(program.stream(self._pool[:1]))
         before, start = current.meter.used, time.perf_counter()
-        predictions = current.all_of(program.stream(self.test))
+        predictions = answered(program.stream(self.test))
         seconds, used = time.perf_counter() - start, current.meter.used - before
         questions, rows = [prediction.question for prediction in predictions], len(self.test)
         with_meteor = self._with_meteor and not current.options.dry_run

@@ -1,0 +1,141 @@
+"""Predicting, scoring, exporting and reporting facts."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import dspy
+
+from ....data import read_catalogue, read_facts
+from ....data.facts.exports import FORMATS, challenge_row, export_facts
+from ....data.facts.readers import require_gold, stream_subjects
+from ....errors import InputError
+from ....metrics import score_facts
+from ....programs import PromptEnsemble
+from ....programs.facts.state import EnsembleState
+from ...console import say, table
+from ...options import FileOptions, PredictOptions
+from ...report.facts import fact_view
+from ...session import Session
+from ..protocol import Record
+from .inputs import only_relation, recorded, wikidata_search
+
+_FORMAT_BY_ENDING = {
+    ".csv": "csv",
+    ".ttl": "turtle",
+    ".nt": "ntriples",
+    ".qs": "quickstatements",
+    ".jsonl": "challenge",
+}
+
+
+class FactTask:
+    name = "facts"
+    formats: tuple[str, ...] = FORMATS
+
+    def rows(self, program: PromptEnsemble, options: PredictOptions) -> Iterator[dspy.Example]:
+        catalogue = program.catalogue
+        wanted = {catalogue[name].name for name in options.relations}
+        only = only_relation(catalogue, options.relations)
+        seen: Counter[str] = Counter()
+        for row in stream_subjects(options.input, relation=only, encoding=options.encoding):
+            relation = catalogue.get(row["relation"])
+            if wanted and (relation is None or relation.name not in wanted):
+                continue
+            try:
+                name = (relation or catalogue[row["relation"]]).name
+            except InputError as error:
+                raise InputError(f"{row['place']}: {error} (--relations leaves other rows out)") from None
+            seen[name] += 1
+            if options.per_relation is None or seen[name] <= options.per_relation:
+                yield row
+
+    def row_options(self, options: PredictOptions) -> dict[str, Any]:
+        if options.n > 1:
+            raise InputError("--n is for questions, and this program predicts facts")
+        return {"min_precision": options.min_precision}
+
+    def bind(self, program: PromptEnsemble, options: PredictOptions, session: Session) -> None:
+        state = program.learned.state
+        lms = session.connect(session.model_names(state, state.models))
+        # Models that the program was not tuned on take the places of the missing ones, in order.
+        spare = [lm for name, lm in lms.items() if name not in state.models] or list(lms.values())
+        missing = [name for name in (*state.models, "") if name not in lms]
+        stand_ins = {name: spare[min(at, len(spare) - 1)] for at, name in enumerate(missing)}
+        search = wikidata_search(options.wikidata, options.wikidata_api, options.models)
+        program.bind(lms=lms | stand_ins, answers=_recordings(state, options), search=search)
+
+    def record(self, row: dspy.Example, prediction: dspy.Prediction) -> Record:
+        facts = prediction["facts"]
+        record = challenge_row(row, prediction["objects"], [fact.id for fact in facts])
+        record["Facts"] = [
+            {"label": f.label, "id": f.id, "confidence": f.confidence, "sources": f.sources, "prior_only": f.prior_only}
+            for f in facts
+        ]
+        record["Asked"] = prediction["asked"]
+        if prediction["missing"]:
+            record["Missing"] = prediction["missing"]
+        return record
+
+    def count(self, record: Record) -> dict[str, int]:
+        return {"facts": len(record["Facts"]), "linked": len(record["ObjectEntitiesID"]), "asked": record["Asked"]}
+
+    def summary(self, counts: Counter[str], rows: int) -> str:
+        facts = counts["facts"]
+        unlinked = (facts - counts["linked"]) / (facts or 1)
+        return f"{facts:,} facts, {unlinked:.1%} unlinked; {counts['asked'] / rows:.2f} members asked a row"
+
+    def evaluate(self, predictions: Path, gold: Path, options: FileOptions, *, as_json: bool) -> None:
+        written = read_facts(predictions, encoding=options.encoding)
+        names = {row.relation for row in written}
+        wanted = read_facts(gold, relation=names.pop() if len(names) == 1 else None, encoding=options.encoding)
+        require_gold(wanted, gold)
+        catalogue = read_catalogue(options.catalogue, encoding=options.encoding)
+        scores = score_facts(written, wanted, match=options.match, edition=options.edition, catalogue=catalogue)
+        labels = sum(len(row.objects) for row in written)
+        linked = sum(bool(id) for row in written for id in row.object_ids)
+        unlinked = max(0, 1 - linked / labels) if labels else 0.0
+        if as_json:
+            relations = {name: score._asdict() for name, score in scores.relations.items()}
+            print(json.dumps(asdict(scores) | {"relations": relations, "unlinked": unlinked}))
+            return
+        lines = [*scores.relations.items(), ("all", (scores.precision, scores.recall, scores.f1))]
+        table(
+            ["relation", "precision", "recall", "F1"],
+            [[name, *(f"{value:.4f}" for value in values)] for name, values in lines],
+        )
+        print(f"{scores.rows:,} of {scores.gold_rows:,} gold rows, by {scores.match} and the rules of {scores.edition}")
+        if scores.match == "id" and unlinked:
+            print(f"{unlinked:.1%} of the predicted labels have no id; --match label scores those too")
+
+    def default_format(self, out: Path) -> str | None:
+        return _FORMAT_BY_ENDING.get(out.suffix.lower())
+
+    def export(self, predictions: Path, format: str, options: FileOptions) -> tuple[str, list[str]]:
+        catalogue = read_catalogue(options.catalogue, encoding=options.encoding)
+        rows = read_facts(predictions, encoding=options.encoding)
+        text, left_out = export_facts(rows, format, catalogue, options.base)
+        return text, [f"{count:,} facts: {reason}" for reason, count in left_out.items()]
+
+    def report_view(
+        self, program: PromptEnsemble, predictions: Path | None, gold: Path | None, options: FileOptions
+    ) -> dict[str, Any]:
+        written, wanted = (read_facts(path, encoding=options.encoding) if path else [] for path in (predictions, gold))
+        return fact_view(program, written, wanted, options.match)
+
+
+def _recordings(state: EnsembleState, options: PredictOptions) -> dict[str, list[dspy.Example]]:
+    given = recorded(options.answers, options.encoding)
+    wanted = state.recordings
+    if given and not wanted:
+        raise InputError("the program was tuned on a model, not on --answers")
+    if given and given.keys().isdisjoint(wanted) and len(given) == len(wanted):
+        say("Note: the --answers files have other names than in tuning, so they are taken in the same order")
+        return dict(zip(wanted, given.values(), strict=True))
+    used = {member.model for config in state.configs for member in config.members if member.prompt is None}
+    if lacking := [name for name in wanted if name in used and name not in given]:
+        raise InputError(f"the program was tuned on recorded answers; pass --answers for {', '.join(lacking)}")
+    return given

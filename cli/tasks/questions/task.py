@@ -1,0 +1,93 @@
+"""Predicting, scoring, exporting and reporting questions."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import dspy
+
+from ....data.questions.exports import FORMATS, export_questions
+from ....data.questions.readers import stream_questions
+from ....errors import InputError, UnusableRow
+from ....metrics.meteor import why_unavailable
+from ....metrics.questions import pair_questions, score_questions
+from ....programs import KQGCoT
+from ...console import say, shares, table
+from ...options import FileOptions, PredictOptions
+from ...report.questions import question_view
+from ...session import Session
+from ..protocol import Record
+from .inputs import usable_questions
+
+
+class QuestionTask:
+    name = "questions"
+    formats = tuple(FORMATS)
+
+    def rows(self, program: KQGCoT, options: PredictOptions) -> Iterator[dspy.Example | UnusableRow]:
+        return stream_questions(options.input, encoding=options.encoding)
+
+    def row_options(self, options: PredictOptions) -> dict[str, Any]:
+        if options.min_precision or options.answers or options.wikidata:
+            raise InputError(
+                "--min-precision, --answers and --wikidata are for facts, and this program writes questions"
+            )
+        return {"n": options.n, "seed": options.seed}
+
+    def bind(self, program: KQGCoT, options: PredictOptions, session: Session) -> None:
+        session.one_model()
+        state = program.learned.state
+        [lm] = session.connect(session.model_names(state, state.models)).values()
+        program.set_lm(lm)
+        if state.models and lm.model not in state.models:
+            say(f"Note: the program was compiled for {state.models[0]} and now runs on {lm.model}")
+
+    def record(self, row: dspy.Example, prediction: dspy.Prediction) -> Record:
+        steps = prediction["steps"]
+        optional = {name: prediction[name] for name in ("alternatives", "problems", "rejected")}
+        optional["answer"] = row.get("answer")
+        return {
+            "id": row["id"],
+            "logical_form": row["logical_form"],
+            "names": row["names"],
+            "question": prediction["question"],
+            "status": prediction["status"],
+            "subgraphs": [step.subgraph for step in steps],
+            "steps": [step.subquestion for step in steps[:-1]],
+        } | {name: value for name, value in optional.items() if value}
+
+    def count(self, record: Record) -> dict[str, int]:
+        return {record["status"]: 1}
+
+    def summary(self, counts: Counter[str], rows: int) -> str:
+        return f"Written by: {shares(counts)}"
+
+    def evaluate(self, predictions: Path, gold: Path, options: FileOptions, *, as_json: bool) -> None:
+        written = usable_questions(predictions, options.encoding)
+        wanted = usable_questions(gold, options.encoding)
+        if options.meteor and (reason := why_unavailable()):
+            say(f"METEOR was skipped: {reason}")
+        questions = [row.get("question", "") for row in written]
+        scores = score_questions(questions, pair_questions(written, wanted), with_meteor=options.meteor)
+        if as_json:
+            print(json.dumps(asdict(scores) | {"gold_rows": len(wanted)}))
+            return
+        overlap = [value and f"{value:.2f}" for value in (scores.bleu4, scores.meteor, scores.rouge_l)]
+        line = [f"{scores.rows:,} of {len(wanted):,}", *overlap, f"{scores.faithful:.1%}", f"{scores.names_kept:.1%}"]
+        table(["rows", "BLEU-4", "METEOR", "ROUGE-L", "faithful", "names kept"], [line])
+
+    def default_format(self, out: Path) -> str | None:
+        return "grailqa"
+
+    def export(self, predictions: Path, format: str, options: FileOptions) -> tuple[str, list[str]]:
+        text, left_out = export_questions(usable_questions(predictions, options.encoding), format)
+        return text, [f"{count:,} rows: {reason}" for reason, count in left_out.items()]
+
+    def report_view(
+        self, program: KQGCoT, predictions: Path | None, gold: Path | None, options: FileOptions
+    ) -> dict[str, Any]:
+        written, wanted = (usable_questions(path, options.encoding) if path else [] for path in (predictions, gold))
+        return question_view(program.learned.state, written, wanted)

@@ -1,0 +1,52 @@
+"""Pairing the labels of training rows with their ids."""
+
+from collections.abc import Iterable, Sequence
+
+import dspy
+
+from ...kb.linking import Entity
+from ...kb.values import read_number, write_number
+from ...programs.facts.priors import KnownRow
+
+
+def known_rows(rows: Sequence[dspy.Example], numeric: Iterable[str] = ()) -> list[KnownRow]:
+    """Training rows with each label paired to its id, where the pairing can be trusted."""
+    numeric = set(numeric)
+    listed: list[tuple[list[str], list[str]]] = [(row.objects, list(row.get("object_ids") or ())) for row in rows]
+    in_order = _ids_follow_labels(listed)
+    possible: dict[str, set[str]] = {}
+    for labels, ids in listed:
+        for label in labels if any(ids) else ():
+            possible[label] = possible.get(label, set(ids)) & set(ids)
+
+    def linked(labels: list[str], ids: list[str]) -> list[Entity]:
+        if len(labels) == len(ids) and (in_order or len(ids) == 1):
+            return list(map(Entity, labels, ids))
+        sure = (possible.get(label, ()) for label in labels)
+        return [Entity(label, min(ids) if len(ids) == 1 else "") for label, ids in zip(labels, sure, strict=True)]
+
+    return [
+        KnownRow(
+            Entity(row.subject, row.get("subject_id") or ""),
+            _numbers(row.objects) if row.relation in numeric else list(dict.fromkeys(linked(*pair))),
+        )
+        for row, pair in zip(rows, listed, strict=True)
+    ]
+
+
+def _ids_follow_labels(rows: Sequence[tuple[list[str], list[str]]]) -> bool:
+    """Some editions list ids in another order than labels, which shows as one label beside different ids."""
+    seen: dict[str, str] = {}
+    agreements = []
+    for labels, ids in rows:
+        for label, id in zip(labels, ids, strict=True) if len(labels) == len(ids) else ():
+            if id and label in seen and len(ids) > 1:
+                agreements.append(seen[label] == id)
+            elif id:
+                seen.setdefault(label, id)
+    return sum(agreements) >= 0.9 * len(agreements)
+
+
+def _numbers(labels: Sequence[str]) -> list[Entity]:
+    written = [write_number(value) for value in map(read_number, labels) if value is not None]
+    return [Entity(number, number) for number in written]

@@ -1,0 +1,62 @@
+"""From the stored answers to each relation's configuration, the combiner, and an honest account of both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...programs.facts.combiner import Combiner
+from ...programs.facts.state import RelationConfig
+from .calibration import calibrated
+from .choices import Choice, Outcome
+from .choosers import VoteChooser
+from .combiner_fit import CombinerFitter
+from .cross_validation import CrossValidation
+
+
+@dataclass(frozen=True)
+class TunedRelation:
+    chooser: VoteChooser
+    choice: Choice
+    """Made on all the tuning rows."""
+    held_out: Outcome
+    """What the same search did on rows that it had not seen."""
+
+    @property
+    def config(self) -> RelationConfig:
+        labelled = self.chooser.labelled
+        strengths = labelled.member_f1.mean(0)
+        # The strongest are asked first, so that asking can stop early.
+        members = [labelled.config.members[at] for at in sorted(self.choice.members, key=lambda at: -strengths[at])]
+        return labelled.config.model_copy(update=self.choice._asdict() | {"members": members, "tuned": True})
+
+    def stated_facts(self, first_row: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities of the facts that were stated on held-out rows, and whether each was right."""
+        labelled = self.chooser.labelled
+        stated = self.held_out.chosen & (labelled.matrix.row_of >= first_row)
+        return self.held_out.probabilities[stated], labelled.right[stated]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    relations: list[TunedRelation]
+    combiner: Combiner
+    validation: CrossValidation
+
+
+def tune(choosers: Sequence[VoteChooser], *, by_id: bool, seed: int) -> Tuning:
+    relations = [chooser.labelled for chooser in choosers]
+    fitter = CombinerFitter(relations, by_id=by_id, seed=seed)
+    validation = CrossValidation(relations, fitter, seed)
+    all_rows = {labelled.name: np.ones(len(labelled.gold), dtype=bool) for labelled in relations}
+    combiner = fitter.fit(all_rows)
+    tuned = [
+        TunedRelation(
+            chooser,
+            choice=chooser.choose(all_rows[chooser.labelled.name], combiner),
+            held_out=validation.held_out(chooser.labelled, chooser.choose),
+        )
+        for chooser in choosers
+    ]
+    probabilities, right = np.concatenate([relation.stated_facts() for relation in tuned], axis=1)
+    return Tuning(tuned, calibrated(combiner, probabilities, right), validation)

@@ -1,0 +1,45 @@
+"""What the members, the probes and the gate said about one subject."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from dspy.utils.exceptions import LMError
+
+from ...kb.linking import Entity
+from ...signatures.replies import ReplyStatus
+
+Probing = Literal["none", "probe", "gate", "both"]
+
+
+def uses_probes(probing: Probing) -> bool:
+    return probing in ("probe", "both")
+
+
+def uses_gate(probing: Probing) -> bool:
+    return probing in ("gate", "both")
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """One member's list. The probabilities are those of its tokens, where the model gives them."""
+
+    entities: Sequence[Entity] = ()
+    status: ReplyStatus = "whole"
+    probabilities: Sequence[float | None] = ()
+    empty_probability: float | None = None
+
+
+@dataclass(slots=True)
+class Evidence:
+    """An answer is None where the member was not asked, or its call failed."""
+
+    subject: Entity
+    answers: list[Answer | None]
+    added_inputs: Mapping[str, Any] = field(default_factory=dict)
+    probes: dict[str, float] = field(default_factory=dict)
+    """The probability of "yes", by the candidate's key."""
+    gate: float | None = None
+    """The probability that the subject has no object."""
+    asked: int = 0
+    errors: list[LMError] = field(default_factory=list)

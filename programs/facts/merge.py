@@ -1,0 +1,75 @@
+"""Merging the members' lists, so that spellings of one object share their votes."""
+
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...data.facts.relations import Relation
+from ...kb.labels import fold, label_key
+from ...kb.linking import Entity, other_spelling
+from ...kb.values import within
+from .evidence import Answer
+
+
+class Mention(NamedTuple):
+    """A member's naming of an object: where in its list, and how probable the tokens were."""
+
+    member: int
+    rank: int
+    probability: float | None
+
+
+_Named = list[tuple[Entity, Mention]]
+
+
+def merged(answers: Sequence[Answer | None], relation: Relation) -> dict[Entity, list[Mention]]:
+    """Each distinct object with its mentions, at most one by each member."""
+    named = [
+        (entity, Mention(member, rank, answer.probabilities[rank] if answer.probabilities else None))
+        for member, answer in enumerate(answers)
+        if answer
+        for rank, entity in enumerate(answer.entities)
+    ]
+    if relation.is_number:
+        return _by_value(named, relation.tolerance)
+    usual = _usual_spellings({entity for entity, _ in named}, relation.object_types)
+    first_with_key: dict[str, Entity] = {}
+    by_member: dict[Entity, dict[int, Mention]] = {}
+    for entity, mention in named:
+        spelling = first_with_key.setdefault(usual[entity].key, usual[entity])
+        by_member.setdefault(spelling, {}).setdefault(mention.member, mention)
+    return {entity: list(mentions.values()) for entity, mentions in by_member.items()}
+
+
+def _usual_spellings(entities: set[Entity], types: Sequence[str]) -> dict[Entity, Entity]:
+    def precedence(entity: Entity) -> tuple:
+        """Linked spellings go first so that others can join them, and "Najaf Governorate" before a bare "Najaf"."""
+        is_typed = not set(fold(entity.label).split()).isdisjoint(types)
+        return not entity.id, not is_typed, len(entity.label), entity
+
+    standing: dict[str, Entity] = {}
+    usual = {}
+    for entity in sorted(entities, key=precedence):
+        twin = other_spelling(entity.label, standing, types, shorten=not entity.id)
+        is_namesake = twin and entity.id and label_key(twin.label) == label_key(entity.label)
+        usual[entity] = twin if twin and not is_namesake else entity
+        standing.setdefault(label_key(entity.label), usual[entity])
+    return usual
+
+
+def _by_value(named: _Named, tolerance: float) -> dict[Entity, list[Mention]]:
+    """Numbers within the tolerance of one another, densest cluster first, each named by its median."""
+    clusters = {}
+    while named:
+        centre = _densest([float(entity.label) for entity, _ in named], tolerance)
+        near = [pair for pair in named if within(float(pair[0].label), centre, tolerance)]
+        by_value = sorted((entity for entity, _ in near), key=lambda entity: float(entity.label))
+        clusters[by_value[(len(near) - 1) // 2]] = [mention for _, mention in near]
+        named = [pair for pair in named if pair not in near]
+    return clusters
+
+
+def _densest(values: Sequence[float], tolerance: float) -> float:
+    """The value with the most others near it, and of those the closest to the median."""
+    median = statistics.median(values)
+    return max(values, key=lambda v: (sum(within(other, v, tolerance) for other in values), -abs(v - median)))

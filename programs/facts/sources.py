@@ -1,0 +1,93 @@
+"""Where an ensemble's answers and ids come from, and what it works out once for each relation."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+from ...data.facts.relations import Catalogue, Relation
+from ...kb.labels import label_key
+from ...kb.linking import Entity, Linker, Search
+from .demos import ExampleDemos
+from .priors import RelationStats
+from .recorded import Recording
+from .state import EnsembleState, RelationConfig
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Models and recorded answers by name, and a search to link labels with. None of this is saved."""
+
+    lms: Mapping[str, Any] = field(default_factory=dict)
+    recordings: Mapping[str, Recording] = field(default_factory=dict)
+    search: Search | None = None
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A model or a search can hold a key.
+        return Sources, ()
+
+
+@dataclass(frozen=True)
+class RelationResources:
+    """One relation's configuration, with what follows from it."""
+
+    config: RelationConfig
+    sources: Sources
+    own_links: Mapping[str, str]
+    same_kind: Mapping[str, Entity]
+    """The linked objects of all relations with this one's kind of object, by `label_key`."""
+
+    @cached_property
+    def stats(self) -> RelationStats:
+        return RelationStats(self.config.known)
+
+    @cached_property
+    def demos(self) -> ExampleDemos:
+        return ExampleDemos(self.config.relation, self.config.examples)
+
+    @cached_property
+    def linker(self) -> Linker:
+        relation = self.config.relation
+        objects = [entity for entity, _ in self.stats.counts.most_common()]
+        if relation.symmetric:
+            objects += [row.subject for row in self.config.known]
+        return Linker(
+            [(entity.label, entity) for entity in (*objects, *map(Entity, relation.choices))],
+            own=self.own_links,
+            elsewhere=self.same_kind,
+            closed=bool(relation.choices) or self.stats.is_closed,
+            object_types=relation.object_types,
+            search=self.sources.search,
+        )
+
+
+class ResourceIndex:
+    """Each relation's resources, by its name in any letter case."""
+
+    def __init__(self, state: EnsembleState, sources: Sources) -> None:
+        self.catalogue = Catalogue(config.relation for config in state.configs)
+        own_links = {label_key(label): id for label, id in state.links.items()}
+        # Georgia the country is no answer for a state, so ids pass only between relations with one kind of object.
+        by_kind: dict[tuple[str, ...], dict[str, Entity]] = defaultdict(dict)
+        self._resources = {}
+        for config in state.configs:
+            same_kind = by_kind[_kind_of_object(config.relation)]
+            same_kind.update(_linked_objects(config))
+            self._resources[config.relation.name] = RelationResources(config, sources, own_links, same_kind)
+
+    def __getitem__(self, relation: str) -> RelationResources:
+        return self._resources[self.catalogue[relation].name]
+
+
+def _kind_of_object(relation: Relation) -> tuple[str, ...]:
+    return tuple(relation.object_types or [relation.name])
+
+
+def _linked_objects(config: RelationConfig) -> dict[str, Entity]:
+    subjects = [row.subject for row in config.known if config.relation.symmetric]
+    objects = [entity for row in config.known for entity in row.objects]
+    return {label_key(entity.label): entity for entity in (*subjects, *objects) if entity.id}

@@ -1,0 +1,48 @@
+"""The programs' predictors: how one is called, and what of it is saved."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, Self
+
+import dspy
+
+from ..errors import InputError
+
+
+class PortablePredict(dspy.Predict):
+    """`dspy.Predict`, saved without its model, which can hold keys, headers, addresses and past prompts."""
+
+    def dump_state(self, json_mode: bool = True) -> dict[str, Any]:
+        return dspy.Predict.dump_state(copy.copy(self), json_mode)
+
+    def load_state(self, state: dict[str, Any], *, allow_unsafe_lm_state: bool = False) -> dspy.Predict:
+        signature: Any = self.signature
+        saved = state["signature"]
+        # DSPy pairs saved descriptions with fields by position, which only holds if no field has come or gone.
+        if len(saved["fields"]) != len(signature.fields):
+            saved = saved | {"fields": []}
+        self.signature = signature.load_state(saved)
+        self.demos = state["demos"]
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"lm": None}
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        twin = copy.copy(self)
+        twin.__setstate__(copy.deepcopy(super().__getstate__(), memo))
+        return twin
+
+
+def model_of(predictor: dspy.Predict, bound: dspy.BaseLM | None = None) -> dspy.BaseLM:
+    """The model from `set_lm`, or else the one that was bound by name, or else the configured one."""
+    lm = predictor.lm or bound or dspy.settings.lm
+    if lm is None:
+        raise InputError("no model is set; call dspy.configure(lm=kbprompt.lm.connect()) or set another dspy.LM")
+    return lm
+
+
+def inputs_for(predictor: dspy.Predict, added: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the added inputs that are in this predictor's signature."""
+    signature: Any = predictor.signature
+    return {name: value for name, value in added.items() if name in signature.input_fields}

@@ -1,0 +1,19 @@
+"""What a writer returns."""
+
+from typing import Literal, NamedTuple
+
+Status = Literal["model", "repaired", "outvoted", "fallback", "template", "unchecked"]
+
+
+class Step(NamedTuple):
+    subgraph: str
+    subquestion: str
+
+
+class Written(NamedTuple):
+    """A question, and who wrote it. Where the model's own question was set aside, also that one and the reasons."""
+
+    question: str
+    status: Status
+    rejected: str = ""
+    problems: tuple[str, ...] = ()

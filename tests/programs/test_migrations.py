@@ -1,0 +1,55 @@
+"""The files in `tests/saved` were written by released versions. Expected values are what those versions gave."""
+
+import json
+
+import pytest
+
+from kbprompt.programs import load
+
+from ..conftest import ROOT
+from ..helpers import POOL, Quiz
+
+SAVED = ROOT / "tests/saved"
+
+
+def saved(name):
+    return json.loads((SAVED / name).read_text("utf-8"))["learned"]
+
+
+def test_format_1_questions(lm):
+    program, old = load(SAVED / "format1-kqg_cot.json"), saved("format1-kqg_cot.json")
+    new = program.dump_state()["learned"]
+    assert {name for name in old if new.get(name) != old[name]} == {"format", "recipe"}
+    assert new["writer"] == {"style": "rewrite", "rerank": True, "neighbours": 0, "by_similarity": False}
+    [prediction] = program.stream(POOL[:1])
+    assert (prediction.question, prediction.status) == ("What film was directed by Akira Kurosawa?", "model")
+
+
+def test_format_1_facts_keep_their_state():
+    new, old = load(SAVED / "format1-lmkbc.json").dump_state()["learned"], saved("format1-lmkbc.json")
+    assert {name for name in old if new.get(name) != old[name]} == {"format", "policies", "combiner", "report"}
+    [config], [policy] = new["configs"], old["policies"]
+    assert config | policy == config and new["report"] | old["report"] == new["report"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "facts"),
+    [
+        ("Poland", {"Polish": 0.913, "Wrong 95": 0.413, "Wrong 96": 0.335}),
+        ("Hungary", {"Hungarian": 0.525}),
+        ("Greece", {"Greek": 0.856}),
+        ("Thailand", {"Thai": 0.607}),
+    ],
+)
+def test_format_1_facts_answer_as_they_did(lm, subject, facts):
+    prediction = load(SAVED / "format1-lmkbc.json")(subject=subject, relation="CountryHasOfficialLanguage")
+    assert {fact.label: fact.confidence for fact in prediction.facts} == pytest.approx(facts, abs=0.07)
+
+
+def test_format_1_inside_a_parent_with_bootstrapped_demonstrations(lm):
+    (quiz := Quiz()).load(SAVED / "format1-parent.json")
+    prediction = quiz(subject="Cambodia")
+    assert prediction.question == "What are the neighbours of Cambodia?"
+    assert prediction.objects[:3] == ["Thailand", "Laos", "Vietnam"]
+    assert "Draft: What are the neighbours of Chile?" in lm.engine.prompts[0]
+    assert 'countries of Chile?\nAnswer: ["Peru", "Bolivia", "Argentina"]' in lm.engine.prompts[1]
