@@ -22,6 +22,7 @@ from tests.fakes import FakeModel, last_line, serving
 from .common import data, timed
 
 RELATION = "PersonSpeaksLanguage"
+FIELDS = ("context", "question", "objects")
 
 
 def reply(prompt):
@@ -59,7 +60,10 @@ def questions():
 def facts():
     train, val = (read_facts(data(f"lmkbc/2023/{name}.jsonl")) for name in ("train", "val"))
     program = EnsembleSearch(relations=[RELATION], prompts=5, tune_rows=1).compile(PromptEnsemble(), trainset=train)
-    config, stock = program.learned.state.configs[0], dspy.Predict(ListObjects)
+    config = program.learned.state.configs[0]
+    # Only the fields that a model writes or reads.
+    written = {name: (field.annotation, field) for name, field in ListObjects.fields.items() if name in FIELDS}
+    stock = dspy.Predict(dspy.Signature(written, ListObjects.instructions))
 
     def inputs(subject):
         return {"context": config.relation.context, "question": config.relation.ask(config.relation.question, subject)}

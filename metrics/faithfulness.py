@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from ..kb.forms.ast import ATTRIBUTE, And, Class, Compare, Count, Extreme, Form, Join, Named, Value
-from ..kb.labels import fold
+from ..kb.labels import find_phrase, fold
 from ..kb.verbalize.english import FUNCTION_WORDS, label_of, singular, stems, words_of
 from ..kb.verbalize.schema import is_about_time
 
@@ -47,7 +47,8 @@ def problems(question: str, form: Form, other_names: Iterable[str] = ()) -> list
     labels = [words_of(item.id, form.names.get(item.id)) for item in form.schema]
     bare = question
     for name in names:
-        bare = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", bare, flags=re.I)
+        while span := find_phrase(bare, name):
+            bare = f"{bare[: span[0]]} {bare[span[1] :]}"
     if leak := _LEAK.search(bare):
         found.append(f"{leak[0]!r} leaks in")
     own = f" {fold(' '.join([*names, *labels, *form.names.values(), *(item.id for item in form.schema)]))} "

@@ -97,6 +97,8 @@ class _Parser:
         if _OPERATOR.match(self._text, self._at) and not self._is_title():
             return self._operation()
         if start == '"' and (quoted := self._take(_QUOTED)):
+            if not quoted[1].strip():
+                raise self._error("a literal is empty")
             return Value(quoted[0], quoted[1], _datatype(quoted[0]))
         text = bracketed[1] if start == "[" and (bracketed := self._take(_NAME_BRACKET)) else self._up_to_close()
         if _ID.fullmatch(text):

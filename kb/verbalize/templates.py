@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from ..forms.ast import ATTRIBUTE, Class, Compare, Edge, Extreme, Form, Join, Named
+from ..labels import find_phrase
 from .english import FUNCTION_WORDS, label_of, plural, singular, word_set, words_of
 
 _OPERATOR_WORDS = word_set(
@@ -91,12 +92,9 @@ def _cut_out(pieces: list[str | _Slot], text: str, slot: _Slot, *, loosely: bool
 
 
 def _find(piece: str, text: str, loosely: bool) -> tuple[int, int] | None:
+    if exact := find_phrase(piece, text):
+        return exact
     piece, text = piece.lower(), text.lower()
-    start = piece.find(text)
-    while start >= 0:
-        if not (piece[start - 1 : start].isalnum() or piece[start + len(text) :][:1].isalnum()):
-            return start, start + len(text)
-        start = piece.find(text, start + 1)
     if loosely and len(piece) > len(text) > 7 and (near := fuzz.partial_ratio_alignment(text, piece, score_cutoff=85)):
         start, end = near.dest_start, near.dest_end
         start += piece[start] == " "

@@ -113,7 +113,8 @@ def _prune(relations: Sequence[TuningRows]) -> None:
         for end in ends[rows]:
             if len(rows.survivors) > hp.FEWEST_KEPT:
                 rows.collect(rows.survivors, end)
-                rows.survivors = survivors(rows.labelled(everyone, end).member_f1, rows.survivors, elsewhere)
+                f1 = rows.labelled(everyone, end).member_f1
+                rows.survivors = survivors(f1, rows.survivors, elsewhere, is_last=end == ends[rows][-1])
                 rows.judged_rows = end
 
 

@@ -13,6 +13,8 @@ PRIOR_OBJECTS = 10
 # Pruning members.
 FEWEST_ROWS_TO_PRUNE = 20
 FEWEST_KEPT = 4
+MOST_KEPT = 6
+"""Paraphrases often tie, which the pruner cannot hold against them."""
 FIRST_ROUND_ROWS = 4
 POOLED_FIRST_ROUND_ROWS = 80
 """What the first rounds of all relations should add up to."""

@@ -17,7 +17,7 @@ def round_ends(rows: int, relations: int) -> list[int]:
     return [end for end in (first, round(hp.ROUND_GROWTH * first)) if end <= rows // 2]
 
 
-def survivors(f1: np.ndarray, members: Sequence[int], elsewhere: np.ndarray) -> list[int]:
+def survivors(f1: np.ndarray, members: Sequence[int], elsewhere: np.ndarray, *, is_last: bool) -> list[int]:
     """The members that go on after a round. In its study, a trial is a member and a step is a tuning row.
 
     The few strongest go on. Any other is pruned if it is probably worse than the favourite, row by row. One that wins
@@ -27,6 +27,7 @@ def survivors(f1: np.ndarray, members: Sequence[int], elsewhere: np.ndarray) -> 
         f1: By row and member, on the rows so far.
         members: The positions of those that are still being asked.
         elsewhere: Each member's mean F1 in the first rounds of all relations, which steadies that of a few rows.
+        is_last: Whether this is the last round, which also limits how many go on.
     """
     strengths = f1.sum(0) + hp.POOLED_PRIOR_ROWS * elsewhere
     ranked = sorted(members, key=lambda member: -strengths[member])
@@ -41,4 +42,5 @@ def survivors(f1: np.ndarray, members: Sequence[int], elsewhere: np.ndarray) -> 
         return trial
 
     study.tell(trial_of(kept[0]), f1[:, kept[0]].mean())
-    return sorted(kept + [member for member in ranked[hp.FEWEST_KEPT :] if not trial_of(member).should_prune()])
+    kept += [member for member in ranked[hp.FEWEST_KEPT :] if not trial_of(member).should_prune()]
+    return sorted(kept[: hp.MOST_KEPT] if is_last else kept)

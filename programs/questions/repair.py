@@ -5,6 +5,7 @@ import re
 from rapidfuzz import fuzz
 
 from ...kb.forms.ast import Form, Named
+from ...kb.labels import find_phrase
 from ...metrics.faithfulness import missing_mentions
 from . import hyperparameters as hp
 
@@ -16,8 +17,8 @@ def tidy(question: str, form: Form) -> str:
     text = re.sub(r"\s+(?=[?,]( |$)|'s\b)", "", " ".join(question.split()))
     starts_with_name = False
     for name in sorted(map(form.name, form.mentions), key=len):
-        if len(name) > 2 and (found := re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.I)) and name not in text:
-            text = text[: found.start()] + name + text[found.end() :]
+        if len(name) > 2 and name not in text and (span := find_phrase(text, name)):
+            text = text[: span[0]] + name + text[span[1] :]
         starts_with_name |= text.startswith(name)
     if _OPENINGS.match(text) and not text.endswith("?"):
         text = text + "?" if any(text.endswith(form.name(each)) for each in form.mentions) else text.rstrip(".") + "?"

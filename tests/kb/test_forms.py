@@ -113,10 +113,11 @@ def test_other_spellings(text):
         ("(JOIN a.b.c (FOO a.b.c x))", "FOO"),
         ("(COUNT a.bbbb a.cccc)", "too many operands"),
         ("what is this", "expected a form"),
+        ('(JOIN a.b.c "")', "literal is empty"),
         ("(COUNT " * 60 + "a.bbbb" + ")" * 60, "limit of 50"),
         ("(JOIN a.b.c " + "x" * 30_000 + ")", "limit of 20,000"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_malformed(text, cause):
     with pytest.raises(InputError, match=cause):

@@ -10,7 +10,7 @@ from typing import Any
 import dspy
 
 from ....data import read_catalogue, read_facts
-from ....data.facts.exports import FORMATS, challenge_row, export_facts
+from ....data.facts.exports import FORMATS, export_facts
 from ....data.facts.readers import require_gold, stream_subjects
 from ....errors import InputError
 from ....metrics import score_facts
@@ -20,7 +20,7 @@ from ...console import say, table
 from ...options import FileOptions, PredictOptions
 from ...report.facts import fact_view
 from ...session import Session
-from ..protocol import Record
+from . import records
 from .inputs import only_relation, recorded, wikidata_search
 
 _FORMAT_BY_ENDING = {
@@ -35,6 +35,9 @@ _FORMAT_BY_ENDING = {
 class FactTask:
     name = "facts"
     formats: tuple[str, ...] = FORMATS
+    record = staticmethod(records.record)
+    count = staticmethod(records.count)
+    summary = staticmethod(records.summary)
 
     def rows(self, program: PromptEnsemble, options: PredictOptions) -> Iterator[dspy.Example]:
         catalogue = program.catalogue
@@ -67,26 +70,6 @@ class FactTask:
         stand_ins = {name: spare[min(at, len(spare) - 1)] for at, name in enumerate(missing)}
         search = wikidata_search(options.wikidata, options.wikidata_api, options.models)
         program.bind(lms=lms | stand_ins, answers=_recordings(state, options), search=search)
-
-    def record(self, row: dspy.Example, prediction: dspy.Prediction) -> Record:
-        facts = prediction["facts"]
-        record = challenge_row(row, prediction["objects"], [fact.id for fact in facts])
-        record["Facts"] = [
-            {"label": f.label, "id": f.id, "confidence": f.confidence, "sources": f.sources, "prior_only": f.prior_only}
-            for f in facts
-        ]
-        record["Asked"] = prediction["asked"]
-        if prediction["missing"]:
-            record["Missing"] = prediction["missing"]
-        return record
-
-    def count(self, record: Record) -> dict[str, int]:
-        return {"facts": len(record["Facts"]), "linked": len(record["ObjectEntitiesID"]), "asked": record["Asked"]}
-
-    def summary(self, counts: Counter[str], rows: int) -> str:
-        facts = counts["facts"]
-        unlinked = (facts - counts["linked"]) / (facts or 1)
-        return f"{facts:,} facts, {unlinked:.1%} unlinked; {counts['asked'] / rows:.2f} members asked a row"
 
     def evaluate(self, predictions: Path, gold: Path, options: FileOptions, *, as_json: bool) -> None:
         written = read_facts(predictions, encoding=options.encoding)

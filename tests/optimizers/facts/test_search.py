@@ -194,7 +194,7 @@ def test_the_pruner_stops_asking_weak_prompts():
     assert (report.rows, report.answers_possible) == (30, 11 * 40)
 
 
-def test_without_the_pruners_word_every_prompt_is_asked(monkeypatch):
+def test_without_the_pruners_word_only_the_limit_stops_a_prompt(monkeypatch):
     assert len(tuned_on_skilled_prompts(prune=False)[1]) == 11 * 40
     monkeypatch.setattr(optuna.pruners.WilcoxonPruner, "prune", lambda *_: False)
-    assert len(tuned_on_skilled_prompts()[1]) == 11 * 40
+    assert len(tuned_on_skilled_prompts()[1]) == 11 * 10 + 6 * 30

@@ -27,10 +27,12 @@ def voting(answers, threshold, relation=PARTS):
 
 @given(st.lists(st.none() | st.lists(st.sampled_from("bcde"), unique=True), min_size=1, max_size=7), st.data())
 def test_the_vote_is_a_share_of_those_who_answered_however_early_it_stops(answers, data):
-    heard = [given for given in answers if given is not None]
+    answered = [given for given in answers if given is not None]
     threshold = data.draw(st.integers(1, len(answers)))
-    if heard:
-        wanted = {x for x in "bcde" if sum(x in given for given in heard) * len(answers) >= threshold * len(heard)}
+    if answered:
+        wanted = {
+            x for x in "bcde" if sum(x in given for given in answered) * len(answers) >= threshold * len(answered)
+        }
         assert set(voting(answers, threshold).objects) == wanted
 
 
