@@ -52,8 +52,8 @@ class Outcome:
         return cls(labelled.f1(chosen), cost, verdict.probabilities, chosen)
 
     @classmethod
-    def held_out(cls, by_fold: list[Self], folds: np.ndarray, row_of: np.ndarray) -> Self:
-        """Each row's part of the outcome whose tuning left that row out."""
+    def joined(cls, by_fold: list[Self], folds: np.ndarray, row_of: np.ndarray) -> Self:
+        """Each row's part of its own fold's outcome."""
         return cls(
             f1=np.choose(folds, [each.f1 for each in by_fold]),
             cost=np.choose(folds, [each.cost for each in by_fold]),

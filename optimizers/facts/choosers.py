@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...programs.facts.combiner import Combiner
 from ...programs.facts.evidence import uses_gate, uses_probes
 from ...programs.facts.state import Rule
 from ...programs.facts.vote import chosen_by_vote
 from . import hyperparameters as hp
-from .choices import PRIOR, Choice, Outcome
+from .choices import PRIOR, Choice
+from .cross_validation import CrossValidation
 from .enumeration import VoteEnumeration
 from .scoring import LabelledCandidates
 from .space import SearchSpace
@@ -34,7 +34,7 @@ class VoteChooser:
         self.sizes = range(min(fewest, most), most + 1)
         self._best_votes: dict[bytes, dict[Choice, float]] = {}
 
-    def choose(self, rows: np.ndarray, combiner: Combiner) -> Choice:
+    def choose(self, rows: np.ndarray, validation: CrossValidation) -> Choice:
         return self.best_vote(rows)
 
     def best_vote(self, rows: np.ndarray) -> Choice:
@@ -93,19 +93,19 @@ class DefaultChooser(VoteChooser):
     over the strongest members, and only a lower confidence bound of the difference counts.
     """
 
-    def choose(self, rows: np.ndarray, combiner: Combiner) -> Choice:
-        front = self.pareto_front(rows, combiner)
+    def choose(self, rows: np.ndarray, validation: CrossValidation) -> Choice:
+        front = self.pareto_front(rows, validation)
         return max(front, key=lambda choice: front[choice][0] - hp.F1_PER_CALL * front[choice][1])
 
-    def pareto_front(self, rows: np.ndarray, combiner: Combiner) -> dict[Choice, Objectives]:
+    def pareto_front(self, rows: np.ndarray, validation: CrossValidation) -> dict[Choice, Objectives]:
         space = self._space(rows, ("combiner", "vote", "prior"))
         largest = self.labelled.strongest(rows, self.sizes[-1])
         usual = Choice("combiner", largest)
-        usual_f1 = Outcome.of(usual, self.labelled, combiner).f1[rows]
+        usual_f1 = validation.outcome(self.labelled, usual).f1[rows]
 
         def objective(choice: Choice) -> Objectives:
-            gains = Outcome.of(choice, self.labelled, combiner).f1[rows] - usual_f1
-            gain = 0 if choice == usual else _lower_bound(gains)
+            gains = validation.outcome(self.labelled, choice).f1[rows] - usual_f1
+            gain = 0 if choice == usual else _lower_bound(gains, hp.STANDARD_ERRORS[choice.rule])
             return float(usual_f1.mean() + gain), self._calls(choice)
 
         warm_start = [
@@ -114,7 +114,7 @@ class DefaultChooser(VoteChooser):
             self.best_vote(rows),
             PRIOR,
         ]
-        name = self._study_name("default", rows, combiner)
+        name = self._study_name("default", rows, validation.combiners)
         return self._studies.pareto_front(space, objective, warm_start, name)
 
     def _calls(self, choice: Choice) -> float:
@@ -124,7 +124,7 @@ class DefaultChooser(VoteChooser):
         return len(choice.members) + hp.YES_OR_NO_COST * float(yes_or_no)
 
 
-def _lower_bound(gains: np.ndarray) -> float:
+def _lower_bound(gains: np.ndarray, standard_errors: float) -> float:
     """Of the mean."""
     standard_error = np.sqrt(gains.var() * len(gains) + hp.UNSEEN_DIFFERENCE**2) / len(gains)
-    return gains.mean() - hp.STANDARD_ERRORS * standard_error
+    return gains.mean() - standard_errors * standard_error

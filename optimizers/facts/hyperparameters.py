@@ -34,8 +34,8 @@ F1_PER_CALL = 0.001
 """The F1 that one more call a row must add."""
 YES_OR_NO_COST = 0.5
 """Beside a list, whose reply is longer."""
-STANDARD_ERRORS = 2.0
-"""By how many a choice's gain over the usual one is lowered."""
+STANDARD_ERRORS = {"combiner": 2, "vote": 2, "prior": 1}
+"""By how many a choice's gain over the usual one is lowered. The prior is one choice, not the luckiest of many."""
 UNSEEN_DIFFERENCE = 0.5
 """Two choices that agree on every row so far are taken to differ by this much F1 on one more."""
 

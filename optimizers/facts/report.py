@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from ...metrics.facts import Match, calibration
-from ...programs.facts.combiner import Combiner
 from ...programs.facts.state import RelationReport, SearchReport
 from .choices import Choice
 from .collect import TuningRows
@@ -55,8 +54,8 @@ def _relation_report(tuned: TunedRelation, validation: CrossValidation, first: i
     labelled = chooser.labelled
     baselines = {
         "prior": labelled.prior_f1,
-        "best prompt": validation.held_out(labelled, lambda rows, _: Choice("vote", labelled.strongest(rows, 1))).f1,
-        "vote": validation.held_out(labelled, lambda rows, _: chooser.best_vote(rows)).f1,
+        "best prompt": validation.held_out(labelled, lambda rows: Choice("vote", labelled.strongest(rows, 1))).f1,
+        "vote": validation.held_out(labelled, chooser.best_vote).f1,
     }
     all_rows = np.ones(len(labelled.gold), dtype=bool)
     vote = tuned.choice if tuned.choice.rule == "vote" else chooser.best_vote(all_rows)
@@ -74,7 +73,7 @@ def _relation_report(tuned: TunedRelation, validation: CrossValidation, first: i
 def _cost_curve(pairs: Sequence[tuple[TunedRelation, int]], validation: CrossValidation) -> list[tuple[float, float]]:
     """Members a row and F1 of the combiner over the strongest members, for each limit on their number."""
 
-    def strongest(labelled: LabelledCandidates, size: int, rows: np.ndarray, _: Combiner) -> Choice:
+    def strongest(labelled: LabelledCandidates, size: int, rows: np.ndarray) -> Choice:
         return Choice("combiner", labelled.strongest(rows, size))
 
     curve = []

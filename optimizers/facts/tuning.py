@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -53,8 +54,8 @@ def tune(choosers: Sequence[VoteChooser], *, by_id: bool, seed: int) -> Tuning:
     tuned = [
         TunedRelation(
             chooser,
-            choice=chooser.choose(all_rows[chooser.labelled.name], combiner),
-            held_out=validation.held_out(chooser.labelled, chooser.choose),
+            choice=chooser.choose(all_rows[chooser.labelled.name], validation),
+            held_out=validation.held_out(chooser.labelled, partial(chooser.choose, validation=validation)),
         )
         for chooser in choosers
     ]

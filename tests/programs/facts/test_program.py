@@ -30,9 +30,8 @@ def test_the_vote_is_a_share_of_those_who_answered_however_early_it_stops(answer
     answered = [given for given in answers if given is not None]
     threshold = data.draw(st.integers(1, len(answers)))
     if answered:
-        wanted = {
-            x for x in "bcde" if sum(x in given for given in answered) * len(answers) >= threshold * len(answered)
-        }
+        votes = {x: sum(x in given for given in answered) for x in "bcde"}
+        wanted = {x for x in votes if votes[x] * len(answers) >= threshold * len(answered)}
         assert set(voting(answers, threshold).objects) == wanted
 
 
