@@ -31,6 +31,10 @@ def shuffled_by_relation(rows, seed):
 def as_rows(rows, predictions):
     """Predictions in the shape that `score_facts` takes."""
     return [
-        row.copy(objects=prediction.objects, object_ids=[fact.id for fact in prediction.facts if fact.id])
+        row.copy(
+            objects=prediction.objects,
+            object_ids=[fact.id for fact in prediction.facts if fact.id],
+            known=prediction.known,
+        )
         for row, prediction in zip(rows, predictions, strict=True)
     ]

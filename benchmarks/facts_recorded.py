@@ -46,9 +46,9 @@ def measure(settings, tuning, held):
     report = program.learned.state.report
     predictions = list(program.stream(held))
     pairs = zip(held, predictions, strict=True)
-    marks = [(fact.confidence, fact.id in row.object_ids) for row, each in pairs for fact in each.facts if fact.id]
-    confidence, right = np.array(marks).T
-    sure = right[confidence >= 0.9]
+    marks = [(f.confidence, f.precision, f.id in row.object_ids) for row, each in pairs for f in each.facts if f.id]
+    confidence, precision, right = np.array(marks).T
+    sure = right[precision >= 0.9]
     return {
         "F1": score_facts(as_rows(held, predictions), held).f1,
         "F1 it reported": report.f1,

@@ -13,7 +13,7 @@ import numpy as np
 from ..data.facts.readers import require_gold, require_numbers
 from ..data.facts.relations import EDITIONS, Catalogue, Relation, read_catalogue
 from ..errors import InputError, unknown
-from ..kb.labels import fold
+from ..kb.labels import fold, label_key
 from ..kb.linking import Entity
 from ..kb.values import read_number, within
 
@@ -29,7 +29,7 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True)
 class FactScores:
-    """Means over the scored rows, of which the gold has `gold_rows`."""
+    """Means over the scored `rows`, out of `gold_rows`. `known_rows` were no predictions, and are left out."""
 
     precision: float
     recall: float
@@ -39,33 +39,44 @@ class FactScores:
     gold_rows: int
     match: Match
     edition: str
+    known_rows: int = 0
 
 
 @dataclass(frozen=True)
 class _Rules:
     match: Match
     mean_over: Literal["relations", "rows"]
-    normalise: Callable[[str], str] = fold
+    normalise: Callable[[str], str] = label_key
     words_for_empty: tuple[str, ...] = ()
+    one_to_one: bool = True
+    """Whether a label satisfies only one of the objects that it is an alias of."""
+
+
+def _normalise_2022(text: str) -> str:
+    return text.lower().translate(_ASCII_PUNCTUATION).strip()
 
 
 _RULES = {
-    "2022": _Rules("label", "relations", lambda text: text.lower().translate(_ASCII_PUNCTUATION), ("none", "null")),
+    "2022": _Rules("label", "relations", _normalise_2022, ("", "none", "null"), one_to_one=False),
     "2023": _Rules("id", "relations"),
     "2024": _Rules("id", "rows"),
     "2025": _Rules("label", "rows", str),
-    "2026": _Rules("label", "rows"),
+    "2026": _Rules("label", "rows", fold),
 }
 
 
 def row_score(right: int, predicted: int, gold: int) -> Score:
     """An empty prediction has precision 1, and empty gold has recall 1."""
-    precision, recall = right / predicted if predicted else 1.0, right / gold if gold else 1.0
+    precision = min(right / predicted, 1.0) if predicted else 1.0
+    recall = right / gold if gold else 1.0
     return Score(precision, recall, 2 * precision * recall / (precision + recall or 1))
 
 
 def right_labels(
-    labels: Sequence[str], gold: dspy.Example, tolerance: float | None = None, normalise: Callable[[str], str] = fold
+    labels: Sequence[str],
+    gold: dspy.Example,
+    tolerance: float | None = None,
+    normalise: Callable[[str], str] = label_key,
 ) -> list[bool]:
     """Which labels name a gold object, each object counting once. With a tolerance, labels are numbers."""
     objects = _aliases(gold)
@@ -109,15 +120,22 @@ def fact_f1(
     trace: object = None,
     pred_name: str | None = None,
     pred_trace: object = None,
+    *,
+    catalogue: Catalogue | None = None,
 ) -> float | dspy.Prediction:
     """One row's F1 by label, as a DSPy metric.
 
-    For bootstrapping, only a wholly right answer scores. GEPA is also told what was wrong and what was missed.
+    For bootstrapping, only a wholly right answer scores. GEPA is also told what was wrong and what was missed. For a
+    known subject, what the ensemble itself chose is scored. A number's tolerance comes with an ensemble's prediction,
+    and otherwise from `catalogue`, by default the built-in one.
     """
-    tolerance = _tolerance(read_catalogue(), gold.relation)
-    f1 = _by_label(prediction.objects, gold, _RULES["2026"], tolerance).f1
+    labels = prediction.get("predicted", prediction.objects)
+    tolerance = prediction.get("tolerance")
+    if "tolerance" not in prediction:
+        tolerance = _tolerance(catalogue or read_catalogue(), gold.get("relation", ""))
+    f1 = _by_label(labels, gold, _RULES["2023"], tolerance).f1
     if pred_name is not None:
-        return dspy.Prediction(score=f1, feedback=_feedback(prediction.objects, gold, tolerance))
+        return dspy.Prediction(score=f1, feedback=_feedback(labels, gold, tolerance))
     return f1 if trace is None else float(f1 == 1)
 
 
@@ -157,7 +175,10 @@ def score_facts(
     if (match or (rules.match if has_ids else "label")) != rules.match:
         rules = replace(rules, match=match or "label")
     scores = defaultdict(list)
-    for prediction, row in pair_facts(predictions, gold):
+    pairs = [pair for pair in pair_facts(predictions, gold) if not pair[0].get("known")]
+    if not pairs:
+        raise InputError("every subject was among the program's known facts, so there is no prediction to score")
+    for prediction, row in pairs:
         if rules.match == "id":
             scores[row.relation].append(_by_id(prediction, row))
         else:
@@ -165,7 +186,7 @@ def score_facts(
     relations = {name: _mean(rows) for name, rows in sorted(scores.items())}
     rows = [score for rows in scores.values() for score in rows]
     overall = _mean(rows if rules.mean_over == "rows" else list(relations.values()))
-    return FactScores(*overall, relations, len(rows), len(gold), rules.match, edition)
+    return FactScores(*overall, relations, len(rows), len(gold), rules.match, edition, len(predictions) - len(pairs))
 
 
 def pair_facts(
@@ -211,7 +232,11 @@ def _by_label(labels: Sequence[str], gold: dspy.Example, rules: _Rules, toleranc
     distinct = list({label if tolerance is not None else rules.normalise(label): label for label in labels}.values())
     if len(distinct) == 1 and rules.normalise(distinct[0]) in rules.words_for_empty:
         distinct = []
-    return row_score(sum(right_labels(distinct, gold, tolerance, rules.normalise)), len(distinct), len(gold.objects))
+    if rules.one_to_one:
+        right = sum(right_labels(distinct, gold, tolerance, rules.normalise))
+    else:
+        right = sum(any(right_labels(distinct, _only(names), tolerance, rules.normalise)) for names in _aliases(gold))
+    return row_score(right, len(distinct), len(gold.objects))
 
 
 def _tolerance(catalogue: Catalogue, name: str) -> float | None:

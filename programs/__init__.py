@@ -1,6 +1,6 @@
 """The two programs. They use whichever `dspy.LM` the caller configured."""
 
-from .facts.decide import Fact
+from .facts.outcome import Fact
 from .facts.program import PromptEnsemble
 from .loading import load
 from .questions.program import KQGCoT

@@ -30,9 +30,25 @@ def _questions_from_1(state: dict[str, Any]) -> dict[str, Any]:
 def _facts_from_1(state: dict[str, Any]) -> dict[str, Any]:
     fields = dict(state)
     fields["configs"] = fields.pop("policies")
+    pooled = _levels_from_1(fields["report"], fields["configs"]) if fields["report"] else []
+    fields["configs"] = [each | {"proof": {"pooled": pooled}} if each["tuned"] else each for each in fields["configs"]]
     if fields["combiner"]:
         fields["combiner"] = _combiner_from_1(fields["combiner"], fields["configs"])
     return fields
+
+
+def _levels_from_1(report: dict[str, Any], configs: list[dict[str, Any]]) -> list[tuple[float, float, float]]:
+    """The held-out facts that the report counted by tenths of confidence, as evidence for the precision floor."""
+    sizes = [len(objects) for config in configs for _, objects in config["known"] if objects] or [1]
+    facts_per_subject = sum(sizes) / len(sizes)
+    levels = []
+    facts = right = 0
+    for confidence, precision, count in reversed(report["calibration"]):
+        facts += count
+        right += precision * count
+        tenth = min(math.floor(10 * confidence), 9) / 10
+        levels.append((tenth, round(right / facts, 4), max(1, round(facts / facts_per_subject, 1))))
+    return levels[::-1]
 
 
 def _combiner_from_1(combiner: dict[str, Any], configs: list[dict[str, Any]]) -> dict[str, Any]:

@@ -11,6 +11,8 @@ from dspy.lm15 import TokenLogprob
 from .adapter import Circumstances, CompactAdapter, Fields, Sections
 from .replies import ReplyStatus, read_list
 
+REMINDER = "Reply with a JSON list only, or with null if you do not know."
+"""Follows the question, when it is asked once more after a reply that did not parse."""
 # Below this, the first token is something else than the answer, such as a preamble's.
 _LEAST_YES_OR_NO_MASS = 0.2
 
@@ -22,7 +24,7 @@ class ListObjects(dspy.Signature):
     question: str = dspy.InputField()
     numbers: bool = dspy.InputField(default=False, desc="whether the reply is read as a number")
     objects: list[str] = dspy.OutputField()
-    status: ReplyStatus = dspy.OutputField(desc="whether the list is whole, cut off, or an abstention")
+    status: ReplyStatus = dspy.OutputField(desc="whether the list is whole, cut off, an abstention, or unparsed")
     probabilities: list[float | None] = dspy.OutputField(desc="of each object's tokens, where the model gives them")
     empty_probability: float | None = dspy.OutputField(desc="that the reply is [], where the model gives it")
 

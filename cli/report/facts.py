@@ -1,6 +1,7 @@
 """The figures and rows that the report shows for facts."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import dspy
@@ -19,34 +20,48 @@ def fact_view(
     program: PromptEnsemble, predictions: Sequence[dspy.Example], gold: Sequence[dspy.Example], match: Match | None
 ) -> dict[str, Any]:
     state = program.learned.state
-    configs = {config.relation.name: config for config in state.configs}
-    match = match or ("label" if state.report and state.report.match == "label" else None)
-    scores = score_facts(predictions, gold, match=match, catalogue=program.catalogue) if gold else None
-    facts = []
-    for row, wanted in pair_facts(predictions, gold) if gold else [(row, None) for row in predictions]:
-        relation = program.catalogue[row.relation]
-        found = facts_of(row)
-        marks = [None] * len(found)
-        if wanted and scores:
-            objects = [Entity(fact["label"], fact.get("id") or "") for fact in found]
-            marks = right_objects(objects, wanted, relation, by_id=scores.match == "id")
-        for fact, right in zip(found, marks, strict=True):
-            evidence = [state.wording_of(configs[relation.name], name) for name in fact.get("sources", ())]
-            facts.append(
-                fact | {"subject": row.subject, "relation": relation.name, "right": right, "evidence": evidence}
-            )
+    report = state.report
+    if match is None and report and report.match == "label":
+        match = "label"
+    scores = None
+    if gold and not all(row.get("known") for row in predictions):
+        scores = score_facts(predictions, gold, match=match, catalogue=program.catalogue)
+    pairs = pair_facts(predictions, gold) if gold else [(row, None) for row in predictions]
+    by_id = scores is not None and scores.match == "id"
+    facts = [fact for row, wanted in pairs for fact in _facts(program, row, wanted, by_id=by_id)]
     judged = [
         (fact["confidence"], fact["right"]) for fact in facts if fact["right"] is not None and "confidence" in fact
     ]
-    tuned = state.report.calibration if state.report else []
-    relations = state.report.relations if state.report else {}
+    tuned = report.calibration if report else []
+    relations = report.relations if report else {}
+    statuses = Counter("known" if row.get("known") else row.get("status") for row in predictions)
     return {
         "state": state,
-        "report": state.report,
-        "configs": configs,
+        "report": report,
+        "configs": {config.relation.name: config for config in state.configs},
         "members": list(dict.fromkeys(member for each in relations.values() for member in each.members)),
         "scores": scores,
+        "statuses": [(status, count) for status, count in statuses.most_common() if status],
         "calibration": calibration(*np.array(judged).T) if judged else tuned,
         "total": len(facts),
         "facts": facts[:_MOST_FACTS],
     }
+
+
+def _facts(
+    program: PromptEnsemble, row: dspy.Example, gold: dspy.Example | None, *, by_id: bool
+) -> Iterator[dict[str, Any]]:
+    """A row's facts, with those that were withheld or are in conflict. A known row's are not marked right or wrong."""
+    config = program.resources(row.relation).config
+    found = [
+        *(fact | {"kind": "known" if fact.get("known") else ""} for fact in facts_of(row)),
+        *(fact | {"kind": "withheld"} for fact in row.get("withheld") or ()),
+        *(fact | {"kind": "conflict"} for fact in row.get("conflicts") or ()),
+    ]
+    marks = [None] * len(found)
+    if gold is not None and not row.get("known"):
+        objects = [Entity(fact["label"], fact.get("id") or "") for fact in found]
+        marks = right_objects(objects, gold, config.relation, by_id=by_id)
+    for fact, right in zip(found, marks, strict=True):
+        evidence = [program.learned.state.wording_of(config, name) for name in fact.get("sources", ())]
+        yield fact | {"subject": row.subject, "relation": config.relation.name, "right": right, "evidence": evidence}

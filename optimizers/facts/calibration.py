@@ -1,4 +1,4 @@
-"""Making confidence mean what it says."""
+"""Making confidence mean what it says, and keeping the evidence for a precision floor."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from ...programs.facts.combiner import Combiner, log_odds
+from ...programs.facts.precision import Level
 from . import hyperparameters as hp
 
 
@@ -19,3 +20,16 @@ def calibrated(combiner: Combiner, probabilities: np.ndarray, right: np.ndarray)
     model: Any = LogisticRegression(C=1e4).fit(odds[:, None], outcomes, sample_weight=weights)
     line = (round(float(model.coef_[0, 0]), 3), round(float(model.intercept_[0]), 3))
     return combiner.model_copy(update={"calibration": line})
+
+
+def levels(confidence: np.ndarray, right: np.ndarray, subjects: np.ndarray) -> list[Level]:
+    """What held-out facts show at each level of confidence that any of them reach."""
+    found = []
+    for least in hp.CONFIDENCE_LEVELS:
+        included = confidence >= least
+        if included.any():
+            # Kish's effective sample size, were each subject's facts all right or all wrong.
+            per_subject = np.unique(subjects[included], return_counts=True)[1]
+            sample_size = per_subject.sum() ** 2 / (per_subject**2).sum()
+            found.append(Level(least, round(float(right[included].mean()), 4), round(float(sample_size), 1)))
+    return found

@@ -31,11 +31,12 @@ PRIOR = Choice("prior")
 
 @dataclass(frozen=True)
 class Outcome:
-    """By row: F1, and the members asked. By candidate: the combiner's probability, and whether it was chosen."""
+    """By row: F1 and the members asked. By candidate: its probability, and whether it was named, and chosen."""
 
     f1: np.ndarray
     cost: np.ndarray
     probabilities: np.ndarray
+    named: np.ndarray
     chosen: np.ndarray
 
     @classmethod
@@ -43,13 +44,14 @@ class Outcome:
         cost = np.full(len(labelled.gold), len(choice.members))
         if choice.rule == "prior":
             nothing = np.zeros(len(labelled.matrix.candidates))
-            return cls(labelled.prior_f1, cost, nothing, nothing > 0)
+            return cls(labelled.prior_f1, cost, nothing, nothing > 0, nothing > 0)
         subset = choice.mask(len(labelled.members))
-        verdict = combiner.decide(labelled.votes(subset, choice.probing))
+        votes = labelled.votes(subset, choice.probing)
+        verdict = combiner.decide(votes)
         chosen = verdict.chosen
         if choice.rule == "vote":
             chosen = chosen_by_vote(labelled.matrix, subset, choice.threshold, choice.probing)
-        return cls(labelled.f1(chosen), cost, verdict.probabilities, chosen)
+        return cls(labelled.f1(chosen), cost, verdict.probabilities, votes.named, chosen)
 
     @classmethod
     def joined(cls, by_fold: list[Self], folds: np.ndarray, row_of: np.ndarray) -> Self:
@@ -58,5 +60,6 @@ class Outcome:
             f1=np.choose(folds, [each.f1 for each in by_fold]),
             cost=np.choose(folds, [each.cost for each in by_fold]),
             probabilities=np.choose(folds[row_of], [each.probabilities for each in by_fold]),
+            named=np.choose(folds[row_of], [each.named for each in by_fold]),
             chosen=np.choose(folds[row_of], [each.chosen for each in by_fold]),
         )

@@ -92,6 +92,7 @@ def collect(relations: Sequence[TuningRows], *, prune: bool, probing: bool) -> N
     for rows in _announced("Asking the prompts", relations):
         rows.collect(rows.survivors, len(rows.gold))
         _check_answers(rows)
+    _check_replies(relations)
     for rows in _announced("Probing candidates", relations if probing else []):
         rows.probe()
     _check_failures([row for rows in relations for row in rows.evidence])
@@ -106,6 +107,7 @@ def _prune(relations: Sequence[TuningRows]) -> None:
     for rows in _announced("Trying every prompt", contested):
         rows.collect(rows.survivors, ends[rows][0])
         first_rounds[rows] = rows.labelled(rows.survivors, ends[rows][0]).member_f1
+    _check_replies(relations)
     pooled = _mean_by_member(first_rounds)
     for rows in _announced("Pruning the prompts", contested):
         everyone = rows.survivors
@@ -139,6 +141,19 @@ def _run(steps: Iterable[Callable[[], None]]) -> None:
 def _check_answers(rows: TuningRows) -> None:
     if not any(any(row.answers) or row.errors for row in rows.evidence):
         raise InputError(f"the recorded answers hold none of the tuning rows of {rows.name}; pass those rows as --val")
+
+
+def _check_replies(relations: Sequence[TuningRows]) -> None:
+    answers = [answer for rows in relations for row in rows.evidence for answer in row.answers if answer]
+    unreadable = sum(answer.is_unreadable for answer in answers)
+    unusable = sum(not answer.is_usable for answer in answers)
+    if unreadable > hp.MOST_UNREADABLE * len(answers):
+        raise RunError(
+            f"{unreadable} of {len(answers)} replies were blank, cut off or no list, so nothing was tuned; "
+            "check that the model follows the prompt, and that one which reasons has the tokens for it"
+        )
+    if unusable > hp.MOST_UNUSABLE * len(answers):
+        raise RunError(f"{unusable} of {len(answers)} replies refuse or do not know, so nothing was tuned")
 
 
 def _check_failures(evidence: Sequence[Evidence]) -> None:

@@ -7,6 +7,9 @@ FEWEST_TAUGHT_ROWS = 10
 FOLDS = 4
 MOST_FAILED_ROWS = 0.1
 """The share of tuning rows with a failed call at which the search stops."""
+MOST_UNREADABLE = 0.5
+MOST_UNUSABLE = 0.9
+"""The shares of replies at which it stops too: those that cannot be read, and those with abstentions added."""
 PRIOR_OBJECTS = 10
 """The most objects in the answer without a model."""
 
@@ -53,3 +56,6 @@ RARELY_EMPTY_BIAS = -3.0
 """The log-odds of an empty answer, where no relation allows one."""
 ANCHOR_WEIGHT = 4
 """In calibration, how many pseudo-facts stand at each tenth of confidence."""
+
+CONFIDENCE_LEVELS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
+"""Where the precision of held-out facts is kept. They are few, since the floor takes the best of them."""

@@ -140,8 +140,7 @@ class EnsembleSearch(Teleprompter):
             choosers = [chooser(rows.labelled(rows.survivors), studies, fewest, self.budget) for rows in collected]
             tuned = tune(choosers, by_id=by_id, seed=self.seed)
             report = search_report(self.method, match, tuned, collected)
-        configs = [relation.config for relation in tuned.relations]
-        return {"configs": configs, "combiner": tuned.combiner, "report": report}
+        return {"configs": tuned.configs(), "combiner": tuned.combiner, "report": report}
 
     def _untuned(self, program: PromptEnsemble, facts_of: Sequence[tuple[Relation, Rows]]) -> list[RelationConfig]:
         relations, rows = [relation for relation, _ in facts_of], [row for _, rows in facts_of for row in rows]

@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 
 import optuna
-from optuna.storages.journal import JournalFileBackend, JournalStorage
-from optuna.trial import FixedTrial, TrialState
+from optuna.trial import FixedTrial
 
 from . import hyperparameters as hp
 from .choices import Choice
+from .journal import Journal
 from .space import SearchSpace
 
 Objectives = tuple[float, float]
@@ -41,10 +41,7 @@ class Studies:
     def __init__(self, trials: int, journal: str | Path | None, seed: int) -> None:
         self._trials = trials
         self._seed = seed
-        self._storage = None
-        if journal:
-            Path(journal).parent.mkdir(parents=True, exist_ok=True)
-            self._storage = JournalStorage(JournalFileBackend(str(journal)))
+        self._journal = Journal(journal) if journal else None
 
     def pareto_front(
         self,
@@ -54,21 +51,17 @@ class Studies:
         name: str | None = None,
     ) -> dict[Choice, Objectives]:
         """The choices that no other trial beats in both F1 and cost, in the order in which they were found."""
-        study = optuna.create_study(
-            study_name=name and f"{name} seed {self._seed}",
-            storage=self._storage if name else None,
-            directions=["maximize", "minimize"],
-            sampler=self._sampler(),
-            load_if_exists=True,
-        )
-        if not study.trials:
-            for choice in warm_start:
-                study.enqueue_trial(space.params(choice))
-        finished = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+        sampler = optuna.samplers.NSGAIISampler(population_size=hp.POPULATION, seed=self._seed)
+        study = optuna.create_study(directions=["maximize", "minimize"], sampler=sampler)
+        journal = self._journal if name else None
+        name = f"{name} seed {self._seed}"
+        earlier = journal.trials(name) if journal else []
+        study.add_trials(earlier)
+        for choice in warm_start[len(earlier) :]:
+            study.enqueue_trial(space.params(choice))
         remembering = cache(objective)
-        remaining = len(warm_start) + self._trials - len(finished)
+        remaining = len(warm_start) + self._trials - len(earlier)
         study.optimize(lambda trial: remembering(space.suggest(trial)), n_trials=max(0, remaining))
+        if journal:
+            journal.add(name, study.trials[len(earlier) :])
         return {space.suggest(FixedTrial(trial.params)): tuple(trial.values) for trial in study.best_trials}  # pyright: ignore
-
-    def _sampler(self) -> optuna.samplers.BaseSampler:
-        return optuna.samplers.NSGAIISampler(population_size=hp.POPULATION, seed=self._seed)

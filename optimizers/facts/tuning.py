@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from ...programs.facts.combiner import Combiner
+from ...programs.facts.precision import PrecisionProof
 from ...programs.facts.state import RelationConfig
-from .calibration import calibrated
+from .calibration import calibrated, levels
 from .choices import Choice, Outcome
 from .choosers import VoteChooser
 from .combiner_fit import CombinerFitter
@@ -23,13 +24,14 @@ class TunedRelation:
     held_out: Outcome
     """What the same search did on rows that it had not seen."""
 
-    @property
-    def config(self) -> RelationConfig:
+    def config(self, proof: PrecisionProof) -> RelationConfig:
         labelled = self.chooser.labelled
         strengths = labelled.member_f1.mean(0)
         # The strongest are asked first, so that asking can stop early.
         members = [labelled.config.members[at] for at in sorted(self.choice.members, key=lambda at: -strengths[at])]
-        return labelled.config.model_copy(update=self.choice._asdict() | {"members": members, "tuned": True})
+        return labelled.config.model_copy(
+            update=self.choice._asdict() | {"members": members, "tuned": True, "proof": proof}
+        )
 
     def stated_facts(self, first_row: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities of the facts that were stated on held-out rows, and whether each was right."""
@@ -43,6 +45,21 @@ class Tuning:
     relations: list[TunedRelation]
     combiner: Combiner
     validation: CrossValidation
+
+    def configs(self) -> list[RelationConfig]:
+        facts = [self._named_facts(relation) for relation in self.relations]
+        pooled = levels(*map(np.concatenate, zip(*facts, strict=True)))
+        return [
+            relation.config(PrecisionProof(pooled=pooled, own=levels(*own)))
+            for relation, own in zip(self.relations, facts, strict=True)
+        ]
+
+    def _named_facts(self, relation: TunedRelation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Of each held-out fact that a member named: its confidence, whether it was right, and a key for its row."""
+        labelled = relation.chooser.labelled
+        stated = relation.held_out.chosen & relation.held_out.named
+        rows = np.array([f"{labelled.name} {row}" for row in labelled.matrix.row_of[stated]], dtype=str)
+        return self.combiner.confidence(relation.held_out.probabilities[stated]), labelled.right[stated], rows
 
 
 def tune(choosers: Sequence[VoteChooser], *, by_id: bool, seed: int) -> Tuning:

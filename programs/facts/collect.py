@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...kb.linking import Entity
 from ...lm.batching import concurrently
 from ...signatures.adapter import Fields
-from ...signatures.facts import ListAdapter, YesOrNoAdapter
+from ...signatures.facts import REMINDER, ListAdapter, YesOrNoAdapter
 from ...signatures.replies import meaning, settle
 from ..predictors import inputs_for, model_of
 from . import hyperparameters as hp
@@ -76,24 +76,30 @@ class EvidenceCollector:
     def _answer(self, member: Member, evidence: Evidence, demos: list[Fields]) -> Answer | None:
         if member.prompt is None:
             return self._recorded_answer(member, evidence.subject)
-        relation = self._relation
-        most = relation.most_answers
+        question = self._relation.ask(self._relation.prompts[member.prompt], evidence.subject.label)
+        reply = self._list(question, evidence, demos, member.model)
+        if reply.status == "unparsed":
+            reply = self._list(f"{question} {REMINDER}", evidence, demos, member.model)
+        labels = reply.objects[: self._relation.most_answers]
+        entities = self._linked([Entity(label) for label in labels])
+        return Answer(entities, reply.status, reply.probabilities, reply.empty_probability, labels)
+
+    def _list(self, question: str, evidence: Evidence, demos: list[Fields], model: str) -> dspy.Prediction:
+        most = self._relation.most_answers
         with dspy.context(adapter=_LIST_ADAPTER):
-            reply = self._list_objects(
-                context=relation.context,
-                question=relation.ask(relation.prompts[member.prompt], evidence.subject.label),
-                numbers=relation.is_number,
+            return self._list_objects(
+                context=self._relation.context,
+                question=question,
+                numbers=self._relation.is_number,
                 **inputs_for(self._list_objects, evidence.added_inputs),
                 demos=demos,
-                lm=model_of(self._list_objects, self._resources.sources.lms.get(member.model)),
+                lm=model_of(self._list_objects, self._resources.sources.lms.get(model)),
                 config={
                     "max_tokens": 16 + hp.TOKENS_PER_OBJECT * most,
                     "logprobs": hp.TOP_LOGPROBS,
                     "list_limit": most,
                 },
             )
-        entities = self._linked([Entity(label) for label in reply.objects[:most]])
-        return Answer(entities, reply.status, reply.probabilities, reply.empty_probability)
 
     def _probability_of_yes(self, question: str, evidence: Evidence, demos: list[Fields], model: str) -> float | None:
         with dspy.context(adapter=_YES_OR_NO_ADAPTER):
@@ -117,7 +123,8 @@ class EvidenceCollector:
             return None
         listed = settle([entity.label for entity in entities], numbers=self._relation.is_number)
         ids = {entity.label: entity.id for entity in entities if meaning(entity.label) == "object"}
-        return Answer(self._linked([Entity(label, ids.get(label, "")) for label in listed.labels]), listed.status)
+        linked = self._linked([Entity(label, ids.get(label, "")) for label in listed.labels])
+        return Answer(linked, listed.status, wordings=listed.labels)
 
     def _linked(self, entities: list[Entity]) -> list[Entity]:
         if self._relation.is_number:

@@ -23,10 +23,11 @@ class Weights(Record):
 
 @dataclass(frozen=True)
 class Verdict:
-    """By candidate: its probability, and whether it is chosen."""
+    """By candidate: its probability, and whether it is chosen. By row: the probability that it has no object."""
 
     probabilities: np.ndarray
     chosen: np.ndarray
+    empty: np.ndarray
 
 
 class Combiner(Record):
@@ -59,7 +60,9 @@ class Combiner(Record):
         chosen = _best_sets(matrix, if_any * counted, empty, self.unseen.get(relation.name, 0.0))
         has_room = (matrix.per_row(chosen) < relation.most_answers)[matrix.row_of]
         chosen |= ~counted & (probabilities >= 0.5) & has_room
-        return Verdict(probabilities, chosen)
+        # Common objects may add to what the members name, but do not stand in for it.
+        chosen &= (matrix.per_row(votes.named) > 0)[matrix.row_of]
+        return Verdict(probabilities, chosen, empty)
 
 
 def log_odds(probabilities: np.ndarray) -> np.ndarray:

@@ -1,42 +1,22 @@
 """From one subject's evidence to its facts."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ...kb.linking import Entity
-from .candidates import CandidateMatrix
+from .candidates import Candidate, CandidateMatrix
 from .combiner import Combiner
 from .evidence import Answer, Evidence, uses_probes
 from .features import Votes
+from .outcome import Fact, RowOutcome
 from .priors import RelationStats
 from .state import RelationConfig
 from .vote import chosen_by_vote
 
 _UNFORESEEN = Entity("-1e18", "?")
-
-
-@dataclass(frozen=True, slots=True)
-class Fact:
-    """One predicted object.
-
-    Args:
-        label: Its name.
-        id: None for a label that could not be linked.
-        confidence: The probability that it is right.
-        sources: The members that named it, as `model#prompt`.
-    """
-
-    label: str
-    id: str | None
-    confidence: float
-    sources: tuple[str, ...]
-
-    @property
-    def prior_only(self) -> bool:
-        """Whether it rests on the training facts alone, with no member behind it."""
-        return not self.sources
 
 
 class Decider:
@@ -55,10 +35,6 @@ class Decider:
         self._names = [member.name for member in config.members]
 
     @property
-    def is_calibrated(self) -> bool:
-        return self._config.rule == "prior" or self._combiner is not None
-
-    @property
     def fewest_members(self) -> int:
         """How many members must answer before the rest can be outvoted."""
         size = len(self._names)
@@ -68,26 +44,25 @@ class Decider:
         to_reject = size - to_accept + 1
         return min(size, max(to_accept, to_reject))
 
-    def prior_facts(self) -> list[Fact]:
-        return [Fact(each.label, each.id or None, round(self._stats.share(each), 3), ()) for each in self._config.prior]
+    def prior(self) -> RowOutcome:
+        share = self._stats.share
+        return RowOutcome([Fact(each.label, each.id or None, round(share(each), 3), ()) for each in self._config.prior])
 
-    def facts(self, evidence: Evidence) -> list[Fact]:
+    def decide(self, evidence: Evidence) -> RowOutcome:
         """The chosen facts, surest first."""
         votes = self._votes([evidence])
         if self._combiner is None:
             confidence = votes.share
             chosen = self._by_vote(votes)
+            empty = 0.0
         else:
             verdict = self._combiner.decide(votes)
             confidence = self._combiner.confidence(verdict.probabilities)
             chosen = verdict.chosen if self._config.rule == "combiner" else self._by_vote(votes)
-        facts = []
-        for at in sorted(np.flatnonzero(chosen), key=lambda at: -confidence[at]):
-            candidate = votes.matrix.candidates[at]
-            sources = tuple(self._names[mention.member] for mention in candidate.mentions)
-            label, id = candidate.entity
-            facts.append(Fact(label, id or None, round(float(confidence[at]), 3), sources))
-        return facts
+            empty = float(verdict.empty[0])
+        surest_first = sorted(np.flatnonzero(chosen), key=lambda at: -confidence[at])
+        facts = [self._fact(votes.matrix.candidates[at], float(confidence[at]), evidence) for at in surest_first]
+        return RowOutcome(facts, empty if not facts and self._says_none(evidence) else None)
 
     def is_gated(self, evidence: Evidence) -> bool:
         """Whether the gate alone decides that there is no object. The combiner only weighs it."""
@@ -99,7 +74,7 @@ class Decider:
         # A later number can move a median, and a probe can unseat the leader.
         if relation.tolerance or (uses_probes(self._config.probing) and relation.most_answers == 1):
             return False
-        if not any(evidence.answers):
+        if not any(answer and answer.is_usable for answer in evidence.answers):
             return False
         now, if_empty = self._labels([evidence, _with_rest(evidence, Answer())])
         if now != if_empty:
@@ -107,6 +82,27 @@ class Decider:
         named = {entity for answer in evidence.answers if answer for entity in answer.entities}
         rivals = [*sorted(entity for entity in named if entity.label not in now), _UNFORESEEN]
         return self._labels([_with_rest(evidence, Answer(rivals))]) == [now]
+
+    def _says_none(self, evidence: Evidence) -> bool:
+        """Whether the gate, or most of the members that replied, say that there is no object."""
+        replies = [answer for answer in evidence.answers if answer]
+        empty = sum(answer.status == "whole" and not answer.entities for answer in replies)
+        return self._config.relation.allow_empty and ((evidence.gate or 0) > 0.5 or 2 * empty > len(replies))
+
+    def _fact(self, candidate: Candidate, confidence: float, evidence: Evidence) -> Fact:
+        wordings: Counter[str] = Counter()
+        for member, rank, _ in candidate.mentions:
+            answer = evidence.answers[member]
+            wordings.update(answer.wordings[rank : rank + 1] if answer else ())
+        confidence = round(confidence, 3)
+        return Fact(
+            label=candidate.entity.label,
+            id=candidate.entity.id or None,
+            confidence=confidence,
+            sources=tuple(self._names[mention.member] for mention in candidate.mentions),
+            wording=max(wordings, key=wordings.__getitem__, default=""),
+            precision=self._config.proof.bound(confidence) if candidate.mentions else 0.0,
+        )
 
     def _labels(self, rows: Sequence[Evidence]) -> list[set[str]]:
         votes = self._votes(rows)

@@ -28,6 +28,18 @@ class Answer:
     status: ReplyStatus = "whole"
     probabilities: Sequence[float | None] = ()
     empty_probability: float | None = None
+    wordings: Sequence[str] = ()
+    """Each entity as the member wrote it."""
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether it says anything about the subject."""
+        return self.status == "whole" or bool(self.entities)
+
+    @property
+    def is_unreadable(self) -> bool:
+        """Whether it is of no use, and does not even say that the model does not know."""
+        return not self.is_usable and self.status != "abstained"
 
 
 @dataclass(slots=True)

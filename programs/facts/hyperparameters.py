@@ -17,3 +17,11 @@ CLOSED_MOST_SINGLETONS = 0.12
 
 CO_OCCURRING_OBJECTS = 30
 """Only so many of a row's objects are paired, since pairs grow with the square."""
+
+# The precision floor.
+BOUND_Z = 1.96
+"""A one-sided 97.5% bound, which leaves room for taking the best of several levels of confidence."""
+MOST_ERROR_OVER_FLOOR = 2
+"""At a floor of 0.9, a single fact is never less likely than 0.8."""
+MOST_GROWTH = 200
+"""A floor that takes more times the tuning rows than this counts as out of reach."""

@@ -1,12 +1,12 @@
 """Merging the members' lists, so that spellings of one object share their votes."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...data.facts.relations import Relation
 from ...kb.labels import fold, label_key
-from ...kb.linking import Entity, other_spelling
+from ...kb.linking import Entity, other_spelling, qualified
 from ...kb.values import within
 from .evidence import Answer
 
@@ -50,11 +50,23 @@ def _usual_spellings(entities: set[Entity], types: Sequence[str]) -> dict[Entity
     standing: dict[str, Entity] = {}
     usual = {}
     for entity in sorted(entities, key=precedence):
-        twin = other_spelling(entity.label, standing, types, shorten=not entity.id)
-        is_namesake = twin and entity.id and label_key(twin.label) == label_key(entity.label)
-        usual[entity] = twin if twin and not is_namesake else entity
+        usual[entity] = _twin(entity, standing, types) or entity
         standing.setdefault(label_key(entity.label), usual[entity])
     return usual
+
+
+def _twin(entity: Entity, standing: Mapping[str, Entity], types: Sequence[str]) -> Entity | None:
+    """Another spelling of the same object. Namesakes stay apart, and a qualifier never gives way to an id."""
+    twin = other_spelling(entity.label, standing, types)
+    if entity.id:
+        is_namesake = twin and label_key(twin.label) == label_key(entity.label)
+        return None if is_namesake else twin
+    name, qualifier = qualified(entity.label)
+    # "Kyoto, Japan" is a Kyoto, but "University of California, Davis" is not the University of California.
+    if twin is None and qualifier and len(name.split()) <= 2:
+        bare = standing.get(label_key(name))
+        return bare if bare and not bare.id else None
+    return twin
 
 
 def _by_value(named: _Named, tolerance: float) -> dict[Entity, list[Mention]]:

@@ -54,6 +54,14 @@ class RelationStats:
         keys = (other.key for other in others)
         return sum(beside[other] / (self._counts_by_key[other] + 1) for other in keys if other != key) / len(others)
 
+    def known_row(self, subject: Entity) -> KnownRow | None:
+        """The subject's own row. A namesake with another id is not the subject, and one of several cannot be told."""
+        if subject.id and (row := self._rows_by_id.get(subject.id)):
+            return row
+        namesakes = self._rows_by_label.get(label_key(subject.label), [])
+        possible = [row for row in namesakes if not (subject.id and row.subject.id)]
+        return possible[0] if len(possible) == 1 else None
+
     def subjects_with(self, entity: Entity) -> list[Entity]:
         """The training subjects that have this entity among their objects."""
         return self._subjects_by_object.get(entity.key) or self._subjects_by_object.get(label_key(entity.label), [])
@@ -74,3 +82,14 @@ class RelationStats:
             for entity in row.objects:
                 subjects[entity.key].append(row.subject)
         return subjects
+
+    @cached_property
+    def _rows_by_id(self) -> dict[str, KnownRow]:
+        return {row.subject.id: row for row in self._rows}
+
+    @cached_property
+    def _rows_by_label(self) -> dict[str, list[KnownRow]]:
+        rows = defaultdict(list)
+        for row in self._rows:
+            rows[label_key(row.subject.label)].append(row)
+        return rows

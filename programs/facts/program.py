@@ -15,10 +15,12 @@ from ..learned import Learned
 from ..predictors import PortablePredict
 from . import trace
 from .collect import EvidenceCollector
-from .decide import Decider, Fact
+from .decide import Decider
 from .demos import labelled_rows
 from .evidence import Evidence, uses_gate, uses_probes
+from .outcome import RowOutcome
 from .recorded import Recording
+from .shortfall import shortfall
 from .sources import RelationResources, ResourceIndex, Sources
 from .state import EnsembleState, Member, RelationConfig
 
@@ -67,12 +69,15 @@ class PromptEnsemble(Program):
             subject: Its name.
             relation: The name of one of the program's relations.
             subject_id: Tells namesakes apart.
-            min_precision: Facts that are less likely than this are left out.
+            min_precision: Facts are withheld unless held-out facts prove this precision for their like.
             **added: Values for the input fields that you added to a predictor's signature.
 
         Returns:
-            `objects`, a list of labels, and `facts`, which adds each one's id, confidence and sources. `asked` counts
-            the members that were asked, and `missing` the calls that failed.
+            `objects`, a list of labels, and `facts`, which tell more about each. `status` is "found", "none", "unknown"
+            or "withheld", and `withheld` has the facts under the floor. For a subject among the known facts, `known` is
+            true, its objects are the known ones, and `conflicts` has whatever else the members named. `predicted` is
+            the labels that the ensemble chose. `asked` counts the members, `missing` the calls that failed, and
+            `unreadable` the replies.
         """
         if not str(subject).strip():
             raise InputError("the subject is empty")
@@ -80,18 +85,31 @@ class PromptEnsemble(Program):
         resources = self.resources(relation)
         config = resources.config
         decider = Decider(config, resources.stats, self.learned.state.combiner)
-        if min_precision and not decider.is_calibrated:
-            raise InputError(f"{config.relation.name} was not tuned on known facts, so its precision is unknown")
         self._note_mismatches(config)
 
         evidence = Evidence(Entity(str(subject), subject_id), [None] * len(config.members), added)
         with dspy.context(trace=(steps := [])):
-            facts = decider.prior_facts() if config.rule == "prior" else self._ask(resources, decider, evidence)
-        trace.record(steps, config.relation, str(subject), [fact.label for fact in facts])
-
-        kept = [fact for fact in facts if fact.confidence >= min_precision]
-        objects = [fact.label for fact in kept]
-        return dspy.Prediction(objects=objects, facts=kept, asked=evidence.asked, missing=len(evidence.errors))
+            predicted = decider.prior() if config.rule == "prior" else self._ask(resources, decider, evidence)
+        known = resources.stats.known_row(evidence.subject)
+        outcome = predicted.beside_known(known.objects, config.relation) if known else predicted
+        if outcome.status != "unknown":
+            trace.record(steps, config.relation, str(subject), [fact.label for fact in outcome.facts])
+        outcome = outcome.above(min_precision)
+        if outcome.withheld and (reason := shortfall(config, min_precision)):
+            self.note(reason)
+        return dspy.Prediction(
+            objects=[fact.label for fact in outcome.facts],
+            facts=outcome.facts,
+            status=outcome.status,
+            known=known is not None,
+            withheld=outcome.withheld,
+            conflicts=outcome.conflicts,
+            predicted=[fact.label for fact in predicted.above(min_precision).facts],
+            tolerance=config.relation.tolerance if config.relation.is_number else None,
+            asked=evidence.asked,
+            missing=len(evidence.errors),
+            unreadable=sum(answer.is_unreadable for answer in evidence.answers if answer),
+        )
 
     @property
     def catalogue(self) -> Catalogue:
@@ -103,14 +121,14 @@ class PromptEnsemble(Program):
     def collector(self, resources: RelationResources) -> EvidenceCollector:
         return EvidenceCollector(resources, self.list_objects, self.yes_or_no)
 
-    def _ask(self, resources: RelationResources, decider: Decider, evidence: Evidence) -> list[Fact]:
+    def _ask(self, resources: RelationResources, decider: Decider, evidence: Evidence) -> RowOutcome:
         """The gate, then members until more answers cannot change the result, then the probes."""
         config = resources.config
         collector = self.collector(resources)
         if uses_gate(config.probing):
             collector.gate(evidence, config.prober)
             if decider.is_gated(evidence):
-                return []
+                return RowOutcome(none_probability=evidence.gate)
         collector.collect(evidence, range(decider.fewest_members))
         while evidence.asked < len(config.members) and not decider.is_settled(evidence):
             collector.collect(evidence, [evidence.asked])
@@ -119,7 +137,7 @@ class PromptEnsemble(Program):
             raise next(iter(evidence.errors), missing)
         if uses_probes(config.probing):
             collector.probe(evidence, config.prober)
-        return decider.facts(evidence)
+        return decider.decide(evidence)
 
     def _note_mismatches(self, config: RelationConfig) -> None:
         """Say what the caller has set that cannot have the effect they expect."""

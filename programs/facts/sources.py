@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from ...data.facts.relations import Catalogue, Relation
 from ...kb.labels import label_key
-from ...kb.linking import Entity, Linker, Search
+from ...kb.linking import Entity, Linker, Search, by_label
 from .demos import ExampleDemos
 from .priors import RelationStats
 from .recorded import Recording
@@ -56,10 +56,10 @@ class RelationResources:
         if relation.symmetric:
             objects += [row.subject for row in self.config.known]
         return Linker(
-            [(entity.label, entity) for entity in (*objects, *map(Entity, relation.choices))],
+            [*objects, *map(Entity, relation.choices)],
             own=self.own_links,
             elsewhere=self.same_kind,
-            closed=bool(relation.choices) or self.stats.is_closed,
+            question=relation.question if relation.choices or self.stats.is_closed else "",
             object_types=relation.object_types,
             search=self.sources.search,
         )
@@ -72,12 +72,16 @@ class ResourceIndex:
         self.catalogue = Catalogue(config.relation for config in state.configs)
         own_links = {label_key(label): id for label, id in state.links.items()}
         # Georgia the country is no answer for a state, so ids pass only between relations with one kind of object.
-        by_kind: dict[tuple[str, ...], dict[str, Entity]] = defaultdict(dict)
-        self._resources = {}
+        by_kind: dict[tuple[str, ...], list[Entity]] = defaultdict(list)
         for config in state.configs:
-            same_kind = by_kind[_kind_of_object(config.relation)]
-            same_kind.update(_linked_objects(config))
-            self._resources[config.relation.name] = RelationResources(config, sources, own_links, same_kind)
+            by_kind[_kind_of_object(config.relation)] += _linked_objects(config)
+        linked = {kind: by_label(entities) for kind, entities in by_kind.items()}
+        self._resources = {
+            config.relation.name: RelationResources(
+                config, sources, own_links, linked[_kind_of_object(config.relation)]
+            )
+            for config in state.configs
+        }
 
     def __getitem__(self, relation: str) -> RelationResources:
         return self._resources[self.catalogue[relation].name]
@@ -87,7 +91,7 @@ def _kind_of_object(relation: Relation) -> tuple[str, ...]:
     return tuple(relation.object_types or [relation.name])
 
 
-def _linked_objects(config: RelationConfig) -> dict[str, Entity]:
+def _linked_objects(config: RelationConfig) -> list[Entity]:
     subjects = [row.subject for row in config.known if config.relation.symmetric]
     objects = [entity for row in config.known for entity in row.objects]
-    return {label_key(entity.label): entity for entity in (*subjects, *objects) if entity.id}
+    return [entity for entity in (*subjects, *objects) if entity.id]

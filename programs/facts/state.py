@@ -9,6 +9,7 @@ from ...kb.linking import Entity
 from ..learned import ProgramState, Record
 from .combiner import Combiner
 from .evidence import Probing
+from .precision import PrecisionProof
 from .priors import KnownRow
 
 Rule = Literal["combiner", "vote", "prior"]
@@ -36,6 +37,7 @@ class RelationConfig(Record):
     prober: str = ""
     """The model that answers probes and the gate."""
     tuned: bool = False
+    proof: PrecisionProof = PrecisionProof()
     prior: list[Entity] = []
     examples: list[KnownRow] = []
     known: list[KnownRow] = []

@@ -49,12 +49,12 @@ def test_questions(cli, serve, writer, opened):
 
 def test_facts(cli, serve, ensemble, opened):
     rows = starter_facts()[::4]
-    report(cli, serve().options, ensemble, [*rows, rows[0].copy(subject=MARKUP)])
+    report(cli, serve().options, ensemble, [*rows, rows[0].copy(subject=MARKUP, objects=["Something"])])
     page = opened()
     assert page.locator("#relations tr").count() == page.locator(".heat tr").count() == 7
     assert page.locator("#thresholds svg").count() == 12 and page.locator("#calibration circle").count() > 0
-    assert any("Peru" in text and "right" in text for text in found(page, "chile"))
-    assert MARKUP in found(page, "script")[0]
+    assert any("Peru" in text and "known" in text for text in found(page, "chile"))
+    assert MARKUP in (first := found(page, "script")[0]) and "right" in first
 
 
 @pytest.mark.parametrize("command", ["compile kqg_cot --method template", "optimize lmkbc --method prior"])

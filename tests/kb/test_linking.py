@@ -39,7 +39,8 @@ def test_real_replies_are_read_and_cached(data):
             "Q169889", "American Broadcasting Company", "American broadcast television network", "ABC"
         )
         assert client.search("nothing") == client.search("nothing") == []
-        assert Linker([], own={}, elsewhere={}, search=client).link("abc").id == "Q169889"
+        linker = Linker([], own={}, elsewhere={}, object_types=["television network"], search=client)
+        assert linker.link("abc").id == "Q169889"
     [(query, agent, _), _] = seen
     assert query["search"] == ["abc"] and query["language"] == ["en"] and CONTACT in agent
 
@@ -72,34 +73,66 @@ class Hits(list):
         return self
 
 
+RIVER = "river in Asia"
+
+
 @pytest.mark.parametrize(
     ("hits", "id"),
     [
         ([Hit("Q1", "Jordan Henderson"), Hit("Q2", "Jordan")], "Q2"),
-        ([Hit("Q1", "Jordan", "country"), Hit("Q2", "Jordan River", "river in Asia", matched="Jordan")], "Q2"),
+        ([Hit("Q1", "Jordan", "country"), Hit("Q2", "Jordan River", RIVER)], "Q2"),
         ([Hit("Q1", "Jordan", "Wikimedia disambiguation page"), Hit("Q2", "Jordan")], "Q2"),
         ([Hit("Q1", "Jordan", "river in Utah"), Hit("Q7", "Jordan", "river")], "Q7"),
+        ([Hit("Q40", "Jordan", RIVER), Hit("Q400000", "Jordan", "river in Utah")], "Q40"),
+        ([Hit("Q40", "Jordan", RIVER), Hit("Q50", "Jordan", "river in Utah")], ""),
+        ([Hit("Q810", "Jordan", "country in Asia")], ""),
+        ([Hit("Q810", "Jordan", "country on the river of that name")], ""),
+        ([Hit("Q1", "Jordan Creek", "river in Iowa")], ""),
         ([Hit("Q1", "Jordanian dinar")], ""),
     ],
 )
-def test_ranking_beats_the_first_hit(hits, id):
-    linker = Linker(
-        [("Yarden", Entity("Yarden", "Q7"))], own={}, elsewhere={}, object_types=["river"], search=Hits(hits)
-    )
+def test_a_search_gives_the_right_id_or_none(hits, id):
+    linker = Linker([Entity("Yarden", "Q7")], own={}, elsewhere={}, object_types=["river"], search=Hits(hits))
     assert linker.link("Jordan").id == id
 
 
-def test_own_links_go_first_and_few_choices_are_matched():
+@pytest.mark.parametrize(
+    ("label", "id"), [("Paris, Texas", "Q830149"), ("Paris (France)", "Q90"), ("Paris, Ontario", ""), ("Paris", "Q90")]
+)
+def test_a_qualifier_must_be_in_the_description(label, id):
+    hits = Hits([Hit("Q90", "Paris", "capital of France"), Hit("Q830149", "Paris", "city in Texas")])
+    assert Linker([Entity("Paris", "Q90")], own={}, elsewhere={}, search=hits).link(label).id == id
+
+
+@pytest.mark.parametrize(
+    ("known", "label"),
+    [
+        ("Paris", "Paris, Texas"),
+        ("Cambridge", "Cambridge (Massachusetts)"),
+        ("Type 1 diabetes", "Type 2 diabetes"),
+        ("Type 1 diabetes", "diabetes"),
+        ("South Sudan", "Sudan"),
+        ("Hepatitis A", "Hepatitis"),
+        ("Henry VIII of England", "Henry VII of England"),
+        ("Slovenia", "Slovakia"),
+    ],
+)
+def test_a_similar_name_is_another_thing(known, label):
+    linker = Linker([Entity(known, "Q1")], own={}, elsewhere={}, question="Which one is {subject} known for?")
+    assert linker.link(label) == Entity(label)
+
+
+def test_known_namesakes_give_no_id():
+    linker = Linker([Entity("Springfield", "Q1"), Entity("Springfield", "Q2")], own={}, elsewhere={})
+    assert (linker.link("Springfield").id, linker.link("Springfield", "Q2").id) == ("", "Q2")
+
+
+def test_own_links_go_first_and_the_questions_words_may_be_left_out():
     prizes = [Entity("Nobel Prize in Physics", "Q1"), Entity("Nobel Peace Prize", "Q2")]
-    linker = Linker(
-        [(each.label, each) for each in prizes], own={"nobel peace prize": "mine"}, elsewhere={}, closed=True
-    )
-    assert [linker.link(label).id for label in ("physics", "The Nobel Peace Prize", "Nobel", "Oscar")] == [
-        "Q1",
-        "mine",
-        "",
-        "",
-    ]
+    question = "Which Nobel Prize did {subject} win?"
+    linker = Linker(prizes, own={"nobel peace prize": "mine"}, elsewhere={}, question=question)
+    labels = ("physics", "Nobel Prize for Physics", "The Nobel Peace Prize", "Nobel", "Oscar")
+    assert [linker.link(label).id for label in labels] == ["Q1", "Q1", "mine", "", ""]
 
 
 def test_linking_through_the_command_line(cli, serve):

@@ -100,3 +100,19 @@ TOWN = "(AND geo.town (JOIN geo.town.mayor Ann Lee))"
 def test_faithfulness(form, question, problem):
     found = problems(question, parse(form), ["Oslo"])
     assert problem in " ".join(found) if problem else not found
+
+
+def test_in_2022_one_label_may_satisfy_several_objects():
+    aliases = [["guitar"], ["bass guitar", "guitar"]]
+    gold = dspy.Example(subject="s", relation="PersonInstrument", objects=["guitar", "bass guitar"], aliases=aliases)
+    predicted = gold.copy(objects=["Guitar"])
+    assert score_facts([predicted], [gold], edition="2022").f1 == 1
+    assert score_facts([predicted], [gold], edition="2026").recall == 0.5
+
+
+def test_known_rows_are_no_predictions():
+    gold = [dspy.Example(subject=name, relation="R", objects=["C#"]) for name in "st"]
+    scores = score_facts([gold[0].copy(known=True), gold[1].copy(objects=["C++"])], gold)
+    assert (scores.f1, scores.rows, scores.known_rows) == (0, 1, 1)
+    with pytest.raises(InputError, match="no prediction to score"):
+        score_facts([gold[0].copy(known=True)], gold)

@@ -1,31 +1,59 @@
 """What `predict` writes for a row of facts, and says about them all."""
 
 from collections import Counter
+from dataclasses import asdict
 
 import dspy
 
 from ....data.facts.exports import challenge_row
+from ....programs import Fact
 from ..protocol import Record
+
+_ROW_KINDS = {
+    "found": "found",
+    "none": "have none",
+    "unknown": "unknown",
+    "withheld": "withheld by the floor",
+    "known": "already known",
+}
 
 
 def record(row: dspy.Example, prediction: dspy.Prediction) -> Record:
     facts = prediction["facts"]
-    record = challenge_row(row, prediction["objects"], [fact.id for fact in facts])
-    record["Facts"] = [
-        {"label": f.label, "id": f.id, "confidence": f.confidence, "sources": f.sources, "prior_only": f.prior_only}
-        for f in facts
-    ]
-    record["Asked"] = prediction["asked"]
-    if prediction["missing"]:
-        record["Missing"] = prediction["missing"]
-    return record
+    fields = challenge_row(row, prediction["objects"], [fact.id for fact in facts])
+    fields |= {"Status": prediction["status"], "Facts": list(map(_fields, facts)), "Asked": prediction["asked"]}
+    optional = {
+        "Known": prediction["known"],
+        "Withheld": list(map(_fields, prediction["withheld"])),
+        "Conflicts": list(map(_fields, prediction["conflicts"])),
+        "Missing": prediction["missing"],
+        "Unreadable": prediction["unreadable"],
+    }
+    return fields | {name: value for name, value in optional.items() if value}
 
 
 def count(record: Record) -> dict[str, int]:
-    return {"facts": len(record["Facts"]), "linked": len(record["ObjectEntitiesID"]), "asked": record["Asked"]}
+    return {
+        "known" if record.get("Known") else record["Status"]: 1,
+        "facts": len(record["Facts"]),
+        "linked": len(record["ObjectEntitiesID"]),
+        "conflicts": len(record.get("Conflicts", ())),
+        "asked": record["Asked"],
+        "unreadable": record.get("Unreadable", 0),
+    }
 
 
 def summary(counts: Counter[str], rows: int) -> str:
     facts = counts["facts"]
     unlinked = (facts - counts["linked"]) / (facts or 1)
-    return f"{facts:,} facts, {unlinked:.1%} unlinked; {counts['asked'] / rows:.2f} members asked a row"
+    lines = [
+        "Rows: " + ", ".join(f"{counts[kind]:,} {words}" for kind, words in _ROW_KINDS.items() if counts[kind]),
+        f"{facts:,} facts, {unlinked:.1%} unlinked; {counts['asked'] / rows:.2f} members asked a row",
+    ]
+    if counts["conflicts"]:
+        lines.append(f"{counts['conflicts']:,} of the model's facts conflict with known ones; see `Conflicts`")
+    return "\n".join(lines)
+
+
+def _fields(fact: Fact) -> Record:
+    return asdict(fact) | {"prior_only": fact.prior_only}

@@ -2,6 +2,7 @@ import itertools
 import json
 import random
 import re
+from pathlib import Path
 
 import dspy
 import numpy as np
@@ -198,3 +199,17 @@ def test_without_the_pruners_word_only_the_limit_stops_a_prompt(monkeypatch):
     assert len(tuned_on_skilled_prompts(prune=False)[1]) == 11 * 40
     monkeypatch.setattr(optuna.pruners.WilcoxonPruner, "prune", lambda *_: False)
     assert len(tuned_on_skilled_prompts()[1]) == 11 * 10 + 6 * 30
+
+
+@pytest.mark.parametrize("damage", ["dangling lock", "torn", "garbled"])
+def test_a_killed_search_does_not_stop_the_next(damage):
+    gold, members = noisy_members(5, 16, 0)
+    wanted = searched(gold, members, method="default", storage="study.log").learned.state.configs
+    log = Path("study.log")
+    whole = log.read_bytes()
+    if damage == "dangling lock":
+        Path("study.log.lock").symlink_to("gone")
+    else:
+        log.write_bytes(whole[:-20] if damage == "torn" else whole.replace(b'"op_code"', b"\0", 3))
+    assert searched(gold, members, method="default", storage="study.log").learned.state.configs == wanted
+    assert len(stored_trials()) > 40

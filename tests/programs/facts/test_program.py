@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbprompt.data import Relation
-from kbprompt.errors import InputError
 from kbprompt.optimizers import EnsembleSearch
 from kbprompt.programs import PromptEnsemble
 from kbprompt.programs.facts.state import EnsembleState, Member, RelationConfig
@@ -78,5 +77,4 @@ def test_the_prior_needs_no_model_and_says_what_it_rests_on():
 def test_a_relation_without_facts(lm):
     program = EnsembleSearch().compile(PromptEnsemble([PARTS]), trainset=[])
     assert program(subject="soup", relation="Parts").asked == 1
-    with pytest.raises(InputError, match="precision is unknown"):
-        program(subject="soup", relation="Parts", min_precision=0.9)
+    assert program(subject="soup", relation="Parts", min_precision=0.9).status == "withheld"
