@@ -46,3 +46,9 @@ def inputs_for(predictor: dspy.Predict, added: Mapping[str, Any]) -> dict[str, A
     """Those of the added inputs that are in this predictor's signature."""
     signature: Any = predictor.signature
     return {name: value for name, value in added.items() if name in signature.input_fields}
+
+
+def is_optimized(predictor: dspy.Predict, original: type[dspy.Signature]) -> bool:
+    """Whether one of DSPy's optimizers gave it demonstrations or instructions."""
+    signature: Any = predictor.signature
+    return bool(predictor.demos) or signature.instructions != original.instructions

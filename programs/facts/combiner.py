@@ -60,8 +60,7 @@ class Combiner(Record):
         chosen = _best_sets(matrix, if_any * counted, empty, self.unseen.get(relation.name, 0.0))
         has_room = (matrix.per_row(chosen) < relation.most_answers)[matrix.row_of]
         chosen |= ~counted & (probabilities >= 0.5) & has_room
-        # Common objects may add to what the members name, but do not stand in for it.
-        chosen &= (matrix.per_row(votes.named) > 0)[matrix.row_of]
+        chosen &= votes.named | _may_be_guessed(votes, chosen)[matrix.row_of]
         return Verdict(probabilities, chosen, empty)
 
 
@@ -72,6 +71,12 @@ def log_odds(probabilities: np.ndarray) -> np.ndarray:
 
 def _sigmoid(values: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.clip(values, -30, 30)))
+
+
+def _may_be_guessed(votes: Votes, chosen: np.ndarray) -> np.ndarray:
+    """By row: common objects never fill in for members that name nothing, or make an answer longer than any known."""
+    matrix = votes.matrix
+    return (matrix.per_row(votes.named) > 0) & (matrix.per_row(chosen) <= matrix.stats.most_objects)
 
 
 def _best_sets(matrix: CandidateMatrix, probabilities: np.ndarray, empty: np.ndarray, unseen: float) -> np.ndarray:

@@ -26,6 +26,10 @@ class RelationStats:
         self._counts_by_key = Counter(entity.key for row in rows for entity in row.objects)
 
     @cached_property
+    def most_objects(self) -> int:
+        return max((len(row.objects) for row in self._rows), default=0)
+
+    @cached_property
     def likely(self) -> list[Entity]:
         """Objects so common that they are candidates for any subject."""
         least = max(1, hp.LEAST_PRIOR_SHARE * len(self._rows))

@@ -12,7 +12,7 @@ from ...kb.linking import Entity, Search
 from ...signatures.facts import ListObjects, YesOrNo
 from ..base import Program
 from ..learned import Learned
-from ..predictors import PortablePredict
+from ..predictors import PortablePredict, is_optimized
 from . import trace
 from .collect import EvidenceCollector
 from .decide import Decider
@@ -148,7 +148,7 @@ class PromptEnsemble(Program):
             if lm and lm.model != model:
                 self.note(f"the program was tuned on {model} and now runs on {lm.model}; its thresholds may not hold")
         demos = self.list_objects.demos
-        if demos and (config.rule == "prior" or not prompted):
+        if is_optimized(self.list_objects, ListObjects) and (config.rule == "prior" or not prompted):
             self.note(f"{name} calls no model, so demonstrations and instructions change nothing")
         elif demos and not labelled_rows(demos, config.relation) and not any("context" in demo for demo in demos):
             self.note(f"no demonstration is shown for {name}: each needs that `relation`, a `subject` and `objects`")

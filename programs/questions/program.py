@@ -14,7 +14,7 @@ from ...signatures.adapter import Fields
 from ...signatures.questions import RewriteDraft, WriteQuestion
 from ..base import Program
 from ..learned import Learned
-from ..predictors import PortablePredict, inputs_for
+from ..predictors import PortablePredict, inputs_for, is_optimized
 from .chain_of_thought import write_with_rationale
 from .demos import DemoCache, usable_demos
 from .rewrite import Rewriter
@@ -70,7 +70,7 @@ class KQGCoT(Program):
                 return _prediction(form, written, n, phrases)
 
     def _write_by_rule(self, form: Form, n: int) -> list[Written]:
-        if self.rewrite.demos:
+        if is_optimized(self.rewrite, RewriteDraft):
             self.note("the method `template` calls no model, so demonstrations and instructions change nothing")
         return [Written(text, "template") for text in (drafts(form) if n > 1 else [template_question(form)])]
 

@@ -154,3 +154,9 @@ def test_the_metric_has_the_tolerance_of_ones_own_relation():
     assert fact_f1(gold, answering(PromptEnsemble([height]), "[103]")) == 1
     assert partial(fact_f1, catalogue=Catalogue([height]))(gold, dspy.Prediction(objects=["103"])) == 1
     assert fact_f1(gold, answering(PromptEnsemble([height]), "[110]")) == 0
+
+
+def test_a_common_object_is_not_added_where_every_known_subject_has_one():
+    rows = [row(f"s{at}", ["euro" if at % 5 < 2 else f"coin {at}"]) for at in range(16)]
+    program = tuned(rows, lambda prompt: json.dumps([f"coin {random.Random(subject_of(prompt)).randrange(16)}"]))
+    assert len(answering(program, '["forint"]').objects) == 1
