@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 
 from ...errors import InputError, UnusableRow
-from .ast import And, Class, Compare, Count, During, Edge, Extreme, Form, Join, Named, Node, Path, Value
+from .ast import And, Class, Compare, Count, During, Edge, Extreme, Form, Join, Named, Node, Path, Value, parts
 
 MAX_FORM_CHARACTERS = 20_000
 MAX_DEPTH = 50
+_LONGEST_CHAIN = 16
 
 _SPELT_OUT = {"LESS THAN": "lt", "LESS EQUAL": "le", "GREATER THAN": "gt", "GREATER EQUAL": "ge"}
 _OPERATOR = re.compile(rf"\( ?(AND|JOIN|COUNT|ARGMAX|ARGMIN|TC|R|[lg][te]|{'|'.join(_SPELT_OUT)})(?=[ (\[])", re.I)
@@ -44,6 +45,8 @@ class _Parser:
         node = self._operation()
         if self._peek():
             raise self._error("text follows the end of the form")
+        # An AND of many operands becomes several levels.
+        self._check_depth(_height(node))
         return node
 
     def _operation(self) -> Node:
@@ -54,10 +57,7 @@ class _Parser:
             operands = [self._set(), self._set() if self._peek() in "([" else self._target(Class)]
             while self._peek() == "(":
                 operands.append(self._operation())
-                self._check_depth(len(operands))
-            node = operands.pop()
-            while operands:
-                node = And(operands.pop(), node)
+            node = And(operands[0], _conjunction(operands[1:]))
         elif operator == "COUNT":
             node = Count(self._set())
         elif operator in ("ARGMAX", "ARGMIN"):
@@ -177,6 +177,23 @@ class _Parser:
     def _error(self, cause: str) -> InputError:
         near = self._text[max(0, self._at - 25) : self._at + 25]
         return InputError(f"malformed form: {cause}, at character {self._at + 1} (near {near!r})")
+
+
+def _conjunction(operands: list[Node]) -> Node:
+    """A chain of ANDs, as the data sets write them. A long one is halved, so that the tree stays shallow."""
+    if len(operands) == 1:
+        return operands[0]
+    middle = 1 if len(operands) <= _LONGEST_CHAIN else len(operands) // 2
+    return And(_conjunction(operands[:middle]), _conjunction(operands[middle:]))
+
+
+def _height(root: Node) -> int:
+    height = -1
+    level = [root]
+    while level:
+        height += 1
+        level = [operand for node in level for operand in parts(node)[1] if not isinstance(operand, tuple)]
+    return height
 
 
 def _literal(text: str) -> Value:

@@ -124,6 +124,20 @@ def test_malformed(text, cause):
         parse(text, {"m.01": "X", "m.02": "Y"})
 
 
+@pytest.mark.parametrize("count", [3, 17, 60, 400])
+def test_an_and_of_many_operands_is_not_deep(count):
+    names = [f"Tag{number}x" for number in range(count)]
+    form = parse("(AND shop.item " + " ".join(f"(JOIN shop.item.tag {name})" for name in names) + ")")
+    assert [mention.id for mention in form.mentions] == names
+    assert parse(form.source).root == form.root
+    assert all(name in template_question(form) for name in names)
+
+
+def test_wide_ands_inside_each_other_count_towards_the_depth():
+    with pytest.raises(InputError, match="limit of 50"):
+        parse(("(AND a.bbbb " + "(COUNT a.b) " * 15) * 45 + "(COUNT a.b)" + ")" * 45)
+
+
 @pytest.mark.parametrize("text", ["null", "", "(JOIN a.b.c m.0nameless)"])
 def test_unusable(text):
     with pytest.raises(UnusableRow):
