@@ -1,9 +1,12 @@
-"""Where files go, and how they get there whole."""
+"""Where files go, how they get there whole, and how a pipe comes to be read like one."""
 
 import os
 import secrets
+import shutil
+import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 
@@ -27,3 +30,44 @@ def replacing(path: str | Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+class _Copies:
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._by_pipe: dict[Path, Path] = {}
+
+    def of(self, pipe: Path) -> Path:
+        if pipe not in self._by_pipe:
+            copy = Path(self._stack.enter_context(tempfile.TemporaryDirectory(prefix="kbprompt-")), pipe.name)
+            with copy.open("wb") as target:
+                if str(pipe) == "-":
+                    shutil.copyfileobj(sys.stdin.buffer, target)
+                else:
+                    with pipe.open("rb") as source:
+                        shutil.copyfileobj(source, target)
+            self._by_pipe[pipe] = copy
+        return self._by_pipe[pipe]
+
+
+_kept: list[_Copies] = []
+
+
+@contextmanager
+def keeping_pipes() -> Iterator[None]:
+    """While the block runs, `rereadable` copies each pipe to a temporary file, once."""
+    with ExitStack() as stack:
+        _kept.append(_Copies(stack))
+        stack.callback(_kept.pop)
+        yield
+
+
+def rereadable(path: str | Path) -> Path:
+    """The file to open for a path, which may be a pipe, or `-` for standard input."""
+    path = Path(path)
+    return _kept[-1].of(path) if _kept and is_pipe(path) else path
+
+
+def is_pipe(path: Path) -> bool:
+    # A descriptor may share its position between readers, even if a regular file is behind it.
+    return str(path) in ("-", "/dev/stdin") or path.parent == Path("/dev/fd") or path.is_fifo()

@@ -2,17 +2,25 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from ..errors import InputError
+
+# Colour codes from a terminal, the padding of fixed-width exports, and the marks of joined files.
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\0\u200b\ufeff]")
 
 
 @lru_cache(maxsize=4096)
 def field_key(header: str) -> str:
     """`Logical Form`, `logical_form` and `logicalForm` name one field."""
     return re.sub(r"[\W_]+", "", header.casefold())
+
+
+class UnreadableCell(str):
+    """Stands for a cell that has no value, and says why. It is an error only in a column that is read."""
 
 
 @dataclass(slots=True)
@@ -22,7 +30,13 @@ class Row:
     file: str
     number: int
     fields: dict[str, Any]
-    from_table: bool = False
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """A table's headers as they are written, by field key."""
+    delimiter: str = ""
+
+    @property
+    def from_table(self) -> bool:
+        return bool(self.columns)
 
     @property
     def place(self) -> str:
@@ -34,7 +48,10 @@ class Row:
     def get(self, *keys: str) -> Any:
         """The first of these fields that is not null."""
         for key in keys:
-            if (value := self.fields.get(key)) is not None:
+            value = self.fields.get(key)
+            if isinstance(value, UnreadableCell):
+                raise self.error(f"the column {self.columns[key]!r} {value}")
+            if value is not None:
                 return value
         return None
 
@@ -44,6 +61,8 @@ class Row:
     def as_text(self, value: object, what: str) -> str:
         """A string or number as composed, trimmed text; null is empty."""
         if isinstance(value, str):
+            if not value.isprintable():
+                value = _UNSEEN.sub("", value)
             if value.isascii():
                 return value.strip()
             if re.search("[\ud800-\udfff]", value):

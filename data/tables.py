@@ -1,7 +1,6 @@
 """Rows from JSON, JSON Lines, CSV, TSV, xlsx and plain text, told apart by their content."""
 
 import csv
-import datetime
 import gzip
 import io
 import itertools
@@ -11,32 +10,44 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from ..errors import InputError, describe
+from ..paths import rereadable
+from .delimited import delimited_cells
 from .rows import Row, field_key
+from .workbooks import open_sheets
 
 MAX_ROW_CHARACTERS = 4_000_000
 _HEADER_WITHIN = 20
 _JSON_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([\[{"\]]|$))')
+# Whatever kbprompt writes is JSON, or begins with UTF-8's byte-order mark.
+_ALWAYS_UTF8 = re.compile(rb'\xef\xbb\xbf|\s*(\[\s*)?\{\s*"')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
 
 
 def read_rows(path: str | Path, headers: Collection[str], encoding: str = "utf-8") -> Iterator[Row]:
-    """Stream a file's rows. A table's header is the first row that holds one of `headers`, given as field keys."""
+    """Stream a file's rows. A table's header is the first row that holds one of `headers`, given as field keys.
+
+    `encoding` is that of tables and plain text. JSON is UTF-8, as is any file with UTF-8's byte-order mark.
+    """
     name = str(path)
+    remedy = "name its encoding with --encoding"
     try:
-        with Path(path).open("rb") as raw:
+        with rereadable(path).open("rb") as raw:
             magic = raw.peek(4)[:4]
             if magic == b"PK\x03\x04":
                 yield from _sheet_rows(name, raw, headers)
                 return
             stream: Any = gzip.GzipFile(fileobj=raw) if magic[:2] == b"\x1f\x8b" else raw
+            if _ALWAYS_UTF8.match(stream.peek(64)):
+                encoding = "utf-8"
+                remedy = "--encoding is for tables and plain text, so save it as UTF-8"
             with io.TextIOWrapper(stream, encoding, newline="") as text:
                 yield from _text_rows(name, text, headers)
     except UnicodeError:
-        raise InputError(f"{name} is not {encoding} text; name its encoding with --encoding") from None
+        raise InputError(f"{name} is not {encoding} text; {remedy}") from None
     except (OSError, EOFError, LookupError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"{name}: {describe(error)}") from None
 
@@ -56,7 +67,7 @@ def _text_rows(name: str, text: TextIO, headers: Collection[str]) -> Iterator[Ro
     head = list(itertools.islice(lines, len(head) + _HEADER_WITHIN))
     lines = itertools.chain(head, lines)
     if delimiter := _delimiter(head, headers):
-        return _table_rows(name, _csv_cells(name, lines, delimiter), headers)
+        return _table_rows(name, delimited_cells(name, lines, delimiter), headers, delimiter)
     return (Row(name, number, {"line": line}) for number, line in enumerate(lines, 1) if line.strip())
 
 
@@ -118,49 +129,33 @@ def _is_header(cells: Sequence[str], headers: Collection[str]) -> bool:
     return any(len(cell) < 80 and field_key(cell) in headers for cell in cells)
 
 
-def _csv_cells(name: str, lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    start = 1
-    try:
-        for cells in reader:
-            yield cells
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{name}, row {start}: a quotation mark is unbalanced ({error})") from None
-
-
-def _sheet_rows(name: str, raw: Any, headers: Collection[str]) -> Iterator[Row]:
-    import openpyxl
-
-    sheets = openpyxl.load_workbook(raw, read_only=True, data_only=True).worksheets
-    tables = [sheet for sheet in sheets if any(_is_header(row, headers) for row in _cells(sheet, _HEADER_WITHIN))]
+def _sheet_rows(name: str, file: BinaryIO, headers: Collection[str]) -> Iterator[Row]:
+    sheets = open_sheets(name, file)
+    tables = [sheet for sheet in sheets if any(_is_header(row, headers) for row in sheet.cells(_HEADER_WITHIN))]
     if len(tables) != 1:
         found = ", ".join(sheet.title for sheet in tables) or "none"
         raise InputError(f"{name}: one sheet must have a column named {' or '.join(headers)}; found {found}")
-    return _table_rows(name, _cells(tables[0], None), headers)
+    return _table_rows(name, tables[0].cells(), headers)
 
 
-def _cells(sheet: Any, limit: int | None) -> Iterator[list[str]]:
-    for values in sheet.iter_rows(max_row=limit, values_only=True):
-        yield [_cell_text(value) for value in values]
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, datetime.datetime):
-        return value.isoformat().removesuffix("T00:00:00")
-    return "" if value is None else str(value)
-
-
-def _table_rows(name: str, table: Iterable[list[str]], headers: Collection[str]) -> Iterator[Row]:
+def _table_rows(name: str, table: Iterable[list[str]], headers: Collection[str], delimiter: str = "") -> Iterator[Row]:
     keys: list[str] = []
+    columns: dict[str, str] = {}
     for number, cells in enumerate(table, 1):
-        filled = [cell for cell in cells if cell.strip()]
+        filled = sum(bool(cell.strip()) for cell in cells)
         # A title such as "Subjects" can look like a header of one column, so a wider header replaces that.
-        if sum(map(bool, keys)) < min(2, len(filled)) and number <= _HEADER_WITHIN and _is_header(cells, headers):
+        if len(columns) < min(2, filled) and number <= _HEADER_WITHIN and _is_header(cells, headers):
             keys = [field_key(cell) for cell in cells]
-            if twice := [key for key in keys if key and keys.count(key) > 1]:
-                raise InputError(f"{name}, row {number}: two columns are named {twice[0]!r}")
-        elif keys and filled and not (field_key(cells[0][:80]) == keys[0] and list(map(field_key, cells)) == keys):
+            columns = {key: cell.strip() for key, cell in zip(keys, cells, strict=True) if key}
+            twice = [key for key in columns if keys.count(key) > 1]
+            if twice:
+                raise InputError(f"{name}, row {number}: two columns are named {twice[0]!r}; rename one")
+        elif keys and filled and not _repeats_header(cells, keys):
             if any(cell.strip() for cell in cells[len(keys) :]):
                 raise InputError(f"{name}, row {number}: more cells than columns; quote cells that hold the delimiter")
-            yield Row(name, number, dict(zip(keys, [*cells, *[""] * len(keys)], strict=False)), from_table=True)
+            fields = dict(zip(keys, itertools.chain(cells, itertools.repeat("")), strict=False))
+            yield Row(name, number, fields, columns, delimiter)
+
+
+def _repeats_header(cells: list[str], keys: list[str]) -> bool:
+    return field_key(cells[0][:80]) == keys[0] and list(map(field_key, cells)) == keys
