@@ -4,13 +4,14 @@ from pathlib import Path
 
 import dspy
 
-from .facts.readers import read_facts
+from .facts.readers import as_gold, read_facts
 from .facts.relations import Catalogue, Relation, read_catalogue
 from .questions.readers import Examples, read_questions
 
 __all__ = [
     "Catalogue",
     "Relation",
+    "as_gold",
     "read_catalogue",
     "read_facts",
     "read_questions",

@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, field_validator, model_validator
 
 from ...errors import InputError, describe, unknown
-from ...paths import replacing
+from ...paths import replacing, rereadable
+from .ids import plain_id
 
 _FOLDER = Path(__file__).with_name("catalogues")
 EDITIONS = ("2022", "2023", "2024", "2025", "2026")
@@ -38,6 +39,11 @@ class Relation(BaseModel):
     wikidata_property: str = Field(default="", pattern=r"^(P\d+)?$")
     wikidata_unit: str = Field(default="", pattern=r"^(Q\d+)?$")
     inverse: bool = False
+
+    @field_validator("wikidata_property", "wikidata_unit", mode="before")
+    @classmethod
+    def _plain_id(cls, value: object) -> object:
+        return plain_id(value.strip()) if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _check_slots(self) -> Self:
@@ -120,7 +126,7 @@ def _edition(edition: str) -> Catalogue:
 
 def _read(path: Path, encoding: str) -> Catalogue:
     try:
-        tables = tomllib.loads(path.read_text(encoding).removeprefix("\ufeff")).get("relation")
+        tables = tomllib.loads(rereadable(path).read_text(encoding).removeprefix("\ufeff")).get("relation")
     except UnicodeError:
         raise InputError(f"{path} is not {encoding} text; name its encoding with --encoding") from None
     except (OSError, LookupError, tomllib.TOMLDecodeError) as error:

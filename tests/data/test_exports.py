@@ -13,6 +13,13 @@ from ..conftest import read, write
 from ..fakes import serving
 
 AWKWARD = '=HYPERLINK("x")\t<b>|| "q" \\ \nnext'
+PREFIXES = {
+    "wd": "http://www.wikidata.org/entity/",
+    "wdt": "http://www.wikidata.org/prop/direct/",
+    "p": "http://www.wikidata.org/prop/",
+    "psv": "http://www.wikidata.org/prop/statement/value/",
+    "wikibase": "http://wikiba.se/ontology#",
+}
 
 
 def row(subject, id, relation, *facts):
@@ -52,7 +59,10 @@ def test_rdf(cli, name):
     cli(f"export p.jsonl --out {name}")
     graph, member = Graph().parse(name), URIRef("http://www.wikidata.org/entity/Q15869")
     assert set(graph.objects(member)) == {Literal(AWKWARD), URIRef("http://www.wikidata.org/entity/Q15862")}
-    assert len(graph) == 5
+    query = "SELECT ?amount ?unit { wd:Q191 wdt:P2046 ?amount; p:P2046/psv:P2046 [ wikibase:quantityAmount ?amount; "
+    [(amount, unit)] = graph.query(query + "wikibase:quantityUnit ?unit ] }", initNs=PREFIXES)
+    assert (amount.value, unit) == (45335, URIRef("http://www.wikidata.org/entity/Q712226"))
+    assert len(graph) == 10
 
 
 def test_csv_holds_no_formula_and_loses_no_row(cli):

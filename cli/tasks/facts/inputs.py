@@ -1,18 +1,18 @@
-"""Reading the facts, recorded answers and ids that a command is given."""
+"""Reading the facts and recorded answers that a command is given."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import dspy
 
-from ....data import read_catalogue, read_facts
+from ....data import as_gold, read_catalogue, read_facts
 from ....data.facts.readers import require_gold
 from ....data.facts.relations import EDITIONS, Catalogue
-from ....data.tables import read_rows
 from ....errors import InputError
 from ....kb.linking import Search
 from ....lm import default_model
 from ....programs import PromptEnsemble
+from ...console import say
 from ...options import ModelOptions
 from ...session import Session
 
@@ -22,7 +22,7 @@ def student(current: Session, catalogue: str | None, answers: Sequence[Path] | N
     ensemble = PromptEnsemble(read_catalogue(catalogue, encoding=encoding) if catalogue else None)
     ensemble.has_own_relations &= catalogue not in EDITIONS
     lms = current.connect(current.options.lm or ([] if answers else [default_model()]))
-    return ensemble.bind(lms=lms, answers=recorded(answers or (), encoding))
+    return ensemble.bind(lms=lms, answers=recorded(answers or (), ensemble.catalogue, encoding))
 
 
 def known_facts(
@@ -30,9 +30,34 @@ def known_facts(
 ) -> list[dspy.Example]:
     if path is None:
         return []
-    rows = read_facts(path, relation=only_relation(ensemble.catalogue, chosen), encoding=encoding)
-    require_gold(rows, path)
-    return rows
+    catalogue = ensemble.catalogue
+    rows = read_facts(path, relation=only_relation(catalogue, chosen), catalogue=catalogue, encoding=encoding)
+    return _gold(rows, path)
+
+
+def predictions_with_gold(
+    predictions: Path, gold: Path, catalogue: Catalogue, encoding: str
+) -> tuple[list[dspy.Example], list[dspy.Example]]:
+    """The rows of both files, without the subjects on which the gold says nothing."""
+    written = read_facts(predictions, catalogue=catalogue, encoding=encoding)
+    names = {row.relation for row in written}
+    only = names.pop() if len(names) == 1 else None
+    listed = read_facts(gold, relation=only, catalogue=catalogue, encoding=encoding)
+    wanted = _gold(listed, gold)
+    unsettled = set(map(_asked, listed)) - set(map(_asked, wanted))
+    return [row for row in written if _asked(row) not in unsettled], wanted
+
+
+def _gold(rows: list[dspy.Example], path: Path) -> list[dspy.Example]:
+    gold = as_gold(rows)
+    if len(gold) < len(rows):
+        say(f"Left out {len(rows) - len(gold):,} rows of {path}: they are unknown, withheld or from the prior alone")
+    require_gold(gold, path)
+    return gold
+
+
+def _asked(row: dspy.Example) -> tuple[str, str]:
+    return row.subject, row.relation.casefold()
 
 
 def only_relation(catalogue: Catalogue, chosen: Sequence[str]) -> str | None:
@@ -41,7 +66,7 @@ def only_relation(catalogue: Catalogue, chosen: Sequence[str]) -> str | None:
     return catalogue[names[0]].name if len(names) == 1 else None
 
 
-def recorded(files: Sequence[Path], encoding: str) -> dict[str, list[dspy.Example]]:
+def recorded(files: Sequence[Path], catalogue: Catalogue, encoding: str) -> dict[str, list[dspy.Example]]:
     """Recorded answers by member name, which is the file's name, with its folder's where two would be alike."""
     stems = [file.name.removesuffix(".gz").rpartition(".")[0] or file.name for file in files]
     names = [
@@ -49,18 +74,9 @@ def recorded(files: Sequence[Path], encoding: str) -> dict[str, list[dspy.Exampl
     ]
     if len(set(names)) < len(names):
         raise InputError("--answers names the same file twice")
-    return {name: read_facts(file, encoding=encoding) for name, file in zip(names, files, strict=True)}
-
-
-def read_links(path: Path, encoding: str) -> dict[str, str]:
-    links: dict[str, str] = {}
-    for row in read_rows(path, ("label",), encoding):
-        label, id = row.text("label"), row.text("id")
-        if not label or not id:
-            raise row.error("a link needs a `label` and an `id`")
-        if links.setdefault(label, id) != id:
-            raise row.error(f"{label!r} already has the id {links[label]}")
-    return links
+    return {
+        name: read_facts(file, catalogue=catalogue, encoding=encoding) for name, file in zip(names, files, strict=True)
+    }
 
 
 def wikidata_search(contact: str | None, api: str | None, models: ModelOptions) -> Search | None:

@@ -11,17 +11,16 @@ import dspy
 
 from ....data import read_catalogue, read_facts
 from ....data.facts.exports import FORMATS, export_facts
-from ....data.facts.readers import require_gold, stream_subjects
+from ....data.facts.readers import stream_subjects
 from ....errors import InputError
 from ....metrics import score_facts
 from ....programs import PromptEnsemble
-from ....programs.facts.state import EnsembleState
 from ...console import say, table
 from ...options import FileOptions, PredictOptions
 from ...report.facts import fact_view
 from ...session import Session
 from . import records
-from .inputs import only_relation, recorded, wikidata_search
+from .inputs import only_relation, predictions_with_gold, recorded, wikidata_search
 
 _FORMAT_BY_ENDING = {
     ".csv": "csv",
@@ -44,7 +43,7 @@ class FactTask:
         wanted = {catalogue[name].name for name in options.relations}
         only = only_relation(catalogue, options.relations)
         seen: Counter[str] = Counter()
-        for row in stream_subjects(options.input, relation=only, encoding=options.encoding):
+        for row in stream_subjects(options.input, relation=only, catalogue=catalogue, encoding=options.encoding):
             relation = catalogue.get(row["relation"])
             if wanted and (relation is None or relation.name not in wanted):
                 continue
@@ -69,14 +68,11 @@ class FactTask:
         missing = [name for name in (*state.models, "") if name not in lms]
         stand_ins = {name: spare[min(at, len(spare) - 1)] for at, name in enumerate(missing)}
         search = wikidata_search(options.wikidata, options.wikidata_api, options.models)
-        program.bind(lms=lms | stand_ins, answers=_recordings(state, options), search=search)
+        program.bind(lms=lms | stand_ins, answers=_recordings(program, options), search=search)
 
     def evaluate(self, predictions: Path, gold: Path, options: FileOptions, *, as_json: bool) -> None:
-        written = read_facts(predictions, encoding=options.encoding)
-        names = {row.relation for row in written}
-        wanted = read_facts(gold, relation=names.pop() if len(names) == 1 else None, encoding=options.encoding)
-        require_gold(wanted, gold)
         catalogue = read_catalogue(options.catalogue, encoding=options.encoding)
+        written, wanted = predictions_with_gold(predictions, gold, catalogue, options.encoding)
         scores = score_facts(written, wanted, match=options.match, edition=options.edition, catalogue=catalogue)
         labels = sum(len(row.objects) for row in written)
         linked = sum(bool(id) for row in written for id in row.object_ids)
@@ -99,19 +95,31 @@ class FactTask:
 
     def export(self, predictions: Path, format: str, options: FileOptions) -> tuple[str, list[str]]:
         catalogue = read_catalogue(options.catalogue, encoding=options.encoding)
-        rows = read_facts(predictions, encoding=options.encoding)
-        text, left_out = export_facts(rows, format, catalogue, options.base)
-        return text, [f"{count:,} facts: {reason}" for reason, count in left_out.items()]
+        only = only_relation(catalogue, ())
+        rows = read_facts(predictions, relation=only, catalogue=catalogue, encoding=options.encoding)
+        export = export_facts(rows, format, catalogue, options.base, options.min_precision)
+        if export.judged_by_confidence:
+            say(
+                f"Note: {export.judged_by_confidence:,} facts in {predictions} have no precision, so they were judged "
+                "by their confidence, which promises less; run `predict` again to get it"
+            )
+        return export.text, [f"{count:,} facts: {reason}" for reason, count in export.left_out.items()]
 
     def report_view(
         self, program: PromptEnsemble, predictions: Path | None, gold: Path | None, options: FileOptions
     ) -> dict[str, Any]:
-        written, wanted = (read_facts(path, encoding=options.encoding) if path else [] for path in (predictions, gold))
+        written = []
+        wanted = []
+        if predictions and gold:
+            written, wanted = predictions_with_gold(predictions, gold, program.catalogue, options.encoding)
+        elif predictions:
+            written = read_facts(predictions, catalogue=program.catalogue, encoding=options.encoding)
         return fact_view(program, written, wanted, options.match)
 
 
-def _recordings(state: EnsembleState, options: PredictOptions) -> dict[str, list[dspy.Example]]:
-    given = recorded(options.answers, options.encoding)
+def _recordings(program: PromptEnsemble, options: PredictOptions) -> dict[str, list[dspy.Example]]:
+    state = program.learned.state
+    given = recorded(options.answers, program.catalogue, options.encoding)
     wanted = state.recordings
     if given and not wanted:
         raise InputError("the program was tuned on a model, not on --answers")

@@ -83,6 +83,8 @@ class QuestionTask:
         return "grailqa"
 
     def export(self, predictions: Path, format: str, options: FileOptions) -> tuple[str, list[str]]:
+        if options.min_precision is not None:
+            raise InputError(f"--min-precision is for facts, and {predictions} holds questions")
         text, left_out = export_questions(usable_questions(predictions, options.encoding), format)
         return text, [f"{count:,} rows: {reason}" for reason, count in left_out.items()]
 
