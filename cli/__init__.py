@@ -7,6 +7,7 @@ import sys
 import typer
 
 from ..errors import InputError, KBPromptError, describe
+from ..paths import keeping_pipes
 from .commands import compare, compile, evaluate, export, fetch, optimize, paraphrase, predict, report, serve
 
 app = typer.Typer(
@@ -35,7 +36,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="kbprompt")
+        with keeping_pipes():
+            app(arguments, prog_name="kbprompt")
     except Exception as error:
         from dspy.utils.exceptions import LMError
 

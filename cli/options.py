@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,8 +11,9 @@ from typer import Option
 
 from ..errors import InputError
 
-Encoding = Annotated[str, Option(help="The encoding of the text files that you give.")]
+Encoding = Annotated[str, Option(help="The encoding of your tables, plain text and catalogue. JSON is UTF-8.")]
 Seed = Annotated[int, Option(min=0, help="Seeds every random choice.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file, whatever it holds.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 CacheDir = Annotated[Path | None, Option(help="Where replies and downloads are kept. [default: the user's cache]")]
 CatalogueFile = Annotated[str | None, Option("--catalogue", help="A TOML file of your own relations, or an edition.")]
@@ -70,6 +71,7 @@ class FileOptions:
     edition: str | None = None
     meteor: bool = False
     base: str = ""
+    min_precision: float | None = None
 
 
 def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -97,11 +99,3 @@ def whole_numbers(listed: str, option: str) -> list[int]:
     if not split(listed) or not all(item.isdecimal() for item in split(listed)):
         raise InputError(f"{option} takes whole numbers separated by commas, not {listed!r}")
     return list(map(int, split(listed)))
-
-
-def check_output(out: Path, inputs: Iterable[str | Path | None]) -> None:
-    """Refuse, before any work is done, an output that would replace an input or is a folder."""
-    if out.is_dir():
-        raise InputError(f"{out} is a folder; --out needs the name of a file")
-    if out.exists() and any(path and Path(path).exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is also an input; choose another --out")

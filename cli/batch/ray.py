@@ -14,6 +14,7 @@ from dspy.utils.exceptions import LMError
 
 from ...errors import InputError, KBPromptError, RunError
 from ...lm import Meter
+from ...paths import is_pipe
 from ...programs.base import Program
 from ...programs.loading import from_state
 from ..options import PredictOptions
@@ -32,6 +33,8 @@ def on_cluster(
     """A function that predicts rows on the cluster's workers, and yields their outcomes in order."""
     if options.models.max_cost is not None or options.wikidata:
         raise InputError("--max-cost and --wikidata hold within one process, so they cannot go with --ray")
+    if any(map(is_pipe, options.answers)):
+        raise InputError("each worker reads --answers itself, so with --ray they must be files")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import dspy
 
 from ...errors import InputError, RunError, UnusableRow
+from ...paths import rereadable
 from ...programs import load
 from ..console import LISTED, say, say_some
 from ..options import PredictOptions
@@ -48,7 +50,7 @@ def run_predictions(options: PredictOptions, out: Path, *, overwrite: bool, ray:
 
 class _Run:
     def __init__(self, options: PredictOptions, current: Session) -> None:
-        self.program = load(options.program)
+        self.program = load(rereadable(options.program))
         self._options = options
         self._session = current
         self._task = task_of_program(self.program)
@@ -89,16 +91,21 @@ class _Run:
             yield outcome
 
     def fingerprint(self) -> str:
-        """Everything that a row's result depends on. The limit is left out, so that a higher one goes on."""
+        """A digest of everything that a row's result depends on, so that no address is kept in clear.
+
+        The limit is left out, so that a higher one goes on.
+        """
         options = self._options
         digests = []
         for path in (options.program, options.input, *options.answers):
-            with path.open("rb") as file:
+            with rereadable(path).open("rb") as file:
                 digests.append(hashlib.file_digest(file, "sha256").hexdigest())
         state = self.program.learned.state
         models = self._session.model_names(state, state.models)
-        settings = (models, self._row_options, bool(options.wikidata), options.encoding)
-        everything = (digests, settings, list(options.relations), options.per_relation)
+        lms: dict[str, Any] = self._session.connect(models)
+        servers = [lm.engine.backend.identity for lm in lms.values()]
+        settings = (models, self._row_options, bool(options.wikidata), options.wikidata_api, options.encoding)
+        everything = (digests, servers, settings, list(options.relations), options.per_relation)
         return hashlib.sha256(ascii(everything).encode()).hexdigest()
 
     def show(self, out: Path, wanted: int) -> None:

@@ -73,7 +73,8 @@ def opened(path: Path, fingerprint: str, *, overwrite: bool) -> Iterator[Resumab
                     draft.write_text(fingerprint)
             elif not note.exists() or note.read_text() != fingerprint:
                 raise InputError(
-                    f"{path} comes from another program, input or setting; choose another --out, or pass --overwrite"
+                    f"{path} comes from another program, input, server or setting; "
+                    "choose another --out, or pass --overwrite"
                 )
             yield ResumableWriter(path)
     except Timeout:

@@ -13,17 +13,18 @@ from ..options import (
     Encoding,
     MatchBy,
     ModelOptions,
+    Overwrite,
     Prompts,
     Relations,
     Seed,
     Train,
     TuneRows,
     Val,
-    check_output,
     split,
     whole_numbers,
     with_model_options,
 )
+from ..outputs import check_output, check_replaceable, replaceable
 
 app = typer.Typer(help="Run several methods on the same rows.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -41,6 +42,7 @@ def questions(
     demos: Annotated[Path | None, Option(help="The demonstrations of manual-cot.")] = None,
     limit: Annotated[int, Option(min=1, help="How many test rows.")] = 100,
     plot: Annotated[Path | None, Option(help="Draw scores against k into this PNG, SVG or PDF file.")] = None,
+    overwrite: Overwrite = False,
     meteor: Annotated[bool, Option(help="Compute METEOR, which takes some seconds a row of the table.")] = True,
     as_json: AsJson = False,
     encoding: Encoding = "utf-8",
@@ -51,6 +53,7 @@ def questions(
         check_output(plot, [pool, test, demos])
         if plot.suffix not in (".png", ".svg", ".pdf"):
             raise typer.BadParameter("the file must end in .png, .svg or .pdf", param_hint="--plot")
+        check_replaceable(plot, "compare", overwrite=overwrite)
     from ...data import starter_questions
     from ..session import session
     from ..tasks.questions.comparison import Comparison, draw, show
@@ -64,7 +67,8 @@ def questions(
     if not models.dry_run:
         show(results, f"{len(comparison.test)} rows, {current.one_model()}, seeds {seeds}", as_json=as_json)
         if plot:
-            draw(results, plot)
+            with replaceable(plot, "compare") as draft:
+                draw(results, draft)
 
 
 @app.command("lmkbc")

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ..options import Encoding, ModelOptions, Seed, check_output, with_model_options
+from ..options import Encoding, ModelOptions, Seed, with_model_options
+from ..outputs import back_up, check_program_output
 
 _STARTER_TEST_EVERY = 6
 
@@ -27,7 +28,7 @@ def compile_program(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Compile the program that turns logical forms into questions."""
-    check_output(out, [pool, demos])
+    check_program_output(out, [pool, demos])
     import dspy
 
     from ...data import starter_questions
@@ -52,6 +53,7 @@ def compile_program(
             compiled = optimizer.compile(KQGCoT(), trainset=rows)
             if models.dry_run:
                 return
+            back_up(out)
             compiled.save(out)
             current.stage("Trying the program")
             tried = unseen or rows[:SHOWN] or (given or [])[:SHOWN]

@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from ...errors import InputError
 from ..console import say
-from ..options import CatalogueFile, Encoding, FileOptions, check_output
+from ..options import CatalogueFile, Encoding, FileOptions, Overwrite
+from ..outputs import check_output, check_replaceable, replaceable
 
 Format = Literal["grailqa", "webqsp", "challenge", "csv", "turtle", "ntriples", "quickstatements"]
 
@@ -22,19 +23,25 @@ def export(
     base: Annotated[
         str, Option(help="RDF: what goes before ids and relations that are not Wikidata's.")
     ] = "urn:kbprompt:",
+    min_precision: Annotated[
+        float | None,
+        Option(min=0, max=1, help="Facts: the precision to reach. [default: 0.9; none for csv and challenge]"),
+    ] = None,
+    overwrite: Overwrite = False,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write questions as training rows, or facts for the challenge, a spreadsheet, RDF or QuickStatements."""
     check_output(out, [predictions, catalogue])
-    from ...paths import replacing
+    check_replaceable(out, "export", overwrite=overwrite)
     from ..tasks import task_of_file
 
     task = task_of_file(predictions, encoding)
     chosen = format or task.default_format(out)
     if chosen is None or chosen not in task.formats:
         raise InputError(f"{predictions} holds {task.name}; --format must be one of {', '.join(task.formats)}")
-    text, left_out = task.export(predictions, chosen, FileOptions(encoding, catalogue, base=base))
-    with replacing(out) as draft:
+    options = FileOptions(encoding, catalogue, base=base, min_precision=min_precision)
+    text, left_out = task.export(predictions, chosen, options)
+    with replaceable(out, "export") as draft:
         draft.write_text(text, "utf-8", newline="")
     for line in left_out:
         say(f"Left out {line}")

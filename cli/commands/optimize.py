@@ -19,10 +19,10 @@ from ..options import (
     Val,
     WikidataApi,
     WikidataContact,
-    check_output,
     split,
     with_model_options,
 )
+from ..outputs import back_up, check_program_output
 
 _STARTER_PROMPTS = 4
 _STARTER_SUBJECTS = {
@@ -62,11 +62,12 @@ def optimize(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Optimize the program that draws facts from a model."""
-    check_output(out, [train, val, catalogue, links, *(answers or ())])
+    check_program_output(out, [train, val, catalogue, links, *(answers or ())])
     from ...data import starter_facts
+    from ...data.facts.links import read_links
     from ...optimizers import EnsembleSearch
     from ..session import session
-    from ..tasks.facts.inputs import known_facts, read_links, student, wikidata_search
+    from ..tasks.facts.inputs import known_facts, student, wikidata_search
     from ..tasks.facts.summary import show_tuned
 
     chosen, is_demo = split(relations), not (train or val or catalogue)
@@ -87,7 +88,7 @@ def optimize(
             elicitation=elicitation,
             budget=budget,
             match=match,
-            links=read_links(links, encoding) if links else {},
+            links=read_links(links, encoding=encoding) if links else {},
             prune=prune,
             trials=trials,
             storage=None if models.dry_run else out.with_suffix(".optuna.log"),
@@ -96,6 +97,7 @@ def optimize(
         compiled = search.compile(ensemble, trainset=trainset, valset=valset)
         if models.dry_run:
             return
+        back_up(out)
         compiled.save(out)
         shown = [
             (subject, name) for name, subject in _STARTER_SUBJECTS.items() if is_demo and compiled.catalogue.get(name)

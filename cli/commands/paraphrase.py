@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from ..console import say_some
 from ..options import Encoding, ModelOptions, Relations, Seed, split, with_model_options
+from ..outputs import check_output
 
 
 @with_model_options
@@ -19,6 +20,7 @@ def paraphrase(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Have a model write paraphrases of your relations' questions, for you to review."""
+    check_output(catalogue, [])
     import dspy
 
     from ... import optimizers

@@ -14,17 +14,17 @@ from ..options import (
     Seed,
     WikidataApi,
     WikidataContact,
-    check_output,
     split,
     with_model_options,
 )
+from ..outputs import check_output
 
 
 @with_model_options
 def predict(
     models: ModelOptions,
     program: Annotated[Path, Argument(help="A compiled program.")],
-    input: Annotated[Path, Argument(help="Logical forms, or subjects with relations.")],
+    input: Annotated[Path, Argument(help="Logical forms, or subjects with relations. - is standard input.")],
     out: Annotated[Path, Option(help="The JSON Lines file to write, or to go on with.")],
     limit: Annotated[int | None, Option(min=1, help="Only the first rows.")] = None,
     n: Annotated[int, Option("--n", min=1, max=20, help="Questions: how many distinct wordings.")] = 1,

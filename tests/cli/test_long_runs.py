@@ -108,6 +108,27 @@ def test_nothing_of_the_users_is_overwritten(cli, serve):
     assert (len(read("out.jsonl")), Path("mine.txt").read_text()) == (5, "notes")
 
 
+@pytest.mark.parametrize("where", ["option", "preset", "environment"])
+def test_two_servers_rows_are_never_mixed(cli, serve, monkeypatch, where):
+    def pointing_at(server):
+        if where == "option":
+            return server.options
+        if where == "preset":
+            write("presets.toml", f'[mine]\nmodel = "hosted_vllm/fake"\napi_base = ["{server.url}"]')
+            return "--lm mine"
+        monkeypatch.setenv("HOSTED_VLLM_API_BASE", server.url)
+        return "--lm hosted_vllm/fake"
+
+    forms(5)
+    first, second = serve(), serve()
+    cli(f"{PREDICT} out.jsonl --limit 2 {pointing_at(first)}")
+    assert "server" in cli(f"{PREDICT} out.jsonl {pointing_at(second)}", 2).err
+    assert not second.requests
+    assert "2 were there already" in cli(f"{PREDICT} out.jsonl {pointing_at(first)}").out
+    written = [path for path in Path().rglob("*") if path.is_file() and path.name != "presets.toml"]
+    assert not any(b"127.0.0.1" in path.read_bytes() for path in written)
+
+
 def test_bad_input_is_found_before_any_call(cli, serve, ensemble):
     server = serve()
     write("forms.txt", forms(3).read_text() + "(JOIN a.b.c)\n")

@@ -20,7 +20,6 @@ from ....metrics.meteor import why_unavailable
 from ....metrics.overlap import bleu_counts, bleu_gain
 from ....optimizers import StructureClusteredFewShot
 from ....optimizers.questions.methods import METHODS, method_name
-from ....paths import replacing
 from ....programs import KQGCoT
 from ...console import say, shares, table
 from ...session import Session
@@ -158,5 +157,4 @@ def draw(results: Sequence[Result], path: Path) -> None:
             axes.plot(*zip(*points, strict=True), marker="o", label=method)
         axes.set(xlabel="demonstrations (k)", ylabel=title, xticks=sorted({result.k or 0 for result in results[1:]}))
     figure.axes[0].legend()
-    with replacing(path) as draft:
-        figure.savefig(draft)
+    figure.savefig(path)
