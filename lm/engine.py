@@ -1,6 +1,8 @@
 """The DSPy engine that puts a cache in front of a backend and takes many requests at once."""
 
 import asyncio
+import logging
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +15,14 @@ from .batching import batched
 from .cache import ReplyCache
 from .jobs import Backend, Completion, Deliver, Job
 from .usage import Meter, Used
+
+_log = logging.getLogger("kbprompt")
+_WITHOUT = {
+    "temperature": "it samples as it likes, and a run without the cache may give other answers",
+    "logprobs": "confidence cannot draw on token probabilities",
+    "seed": "its samples cannot be repeated without the cache",
+    "structured_output": "its lists are read from free text",
+}
 
 
 class Engine:
@@ -43,6 +53,13 @@ class Engine:
         self.has_address = has_address
         self._cache = ReplyCache(cache_dir, backend.identity) if cache_dir else None
         self._store = store
+        self._dropped: frozenset[str] = frozenset()
+        self._lock = threading.Lock()
+
+    @property
+    def dropped(self) -> frozenset[str]:
+        """The parameters, such as "temperature", that replies so far were made without. Cached replies count too."""
+        return self._dropped
 
     def complete(self, request: Request) -> Response:
         return batched(self.complete_many, request)
@@ -55,6 +72,7 @@ class Engine:
         saved = 0
         for job in dict.fromkeys(jobs):
             if self._cache and (known := self._cache.get(job)):
+                self._notice_dropped(known)
                 outcomes[job] = known.to_response(self.name, cached=True)
                 saved += known.input_tokens + known.output_tokens
             else:
@@ -66,6 +84,7 @@ class Engine:
             if isinstance(outcome, LMError):
                 outcomes[job] = outcome
                 return
+            self._notice_dropped(outcome)
             if self._cache and self._store:
                 self._cache.put(job, outcome)
             outcomes[job] = outcome.to_response(self.name, cached=False)
@@ -73,6 +92,14 @@ class Engine:
         if missing:
             self.backend.run(missing, deliver)
         return list(_charged_once(jobs, outcomes))
+
+    def _notice_dropped(self, completion: Completion) -> None:
+        with self._lock:
+            new = set(completion.dropped) - self._dropped
+            self._dropped |= new
+        for parameter in sorted(new):
+            effect = _WITHOUT.get(parameter, "the server's default holds")
+            _log.warning("%s is called without %s, so %s", self.name, parameter, effect)
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         # Copies of a program share the weights, the connections and the meter.

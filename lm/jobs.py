@@ -11,6 +11,8 @@ from dspy.utils.exceptions import LMError
 DEFAULT_MAX_TOKENS = 512
 CHAT_ALLOWANCE = 128
 """Tokens for the few words that a chat model may say before its answer."""
+REFUSAL = "null"
+"""The text of a reply that the provider refused to give."""
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
@@ -91,6 +93,13 @@ class Completion:
     """Each token with its log-probability, when asked for."""
     alternatives: Sequence[tuple[str, float]] = ()
     """The likeliest first tokens."""
+    dropped: Sequence[str] = ()
+    """The parameters that the job asked for and the reply was made without."""
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it holds nothing, or only thinking."""
+        return not self.text.rpartition("</think>")[2].partition("<think>")[0].strip()
 
     def to_response(self, model: str, *, cached: bool) -> Response:
         top = tuple(TopLogprob(token, logprob) for token, logprob in self.alternatives)
