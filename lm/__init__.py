@@ -45,8 +45,9 @@ def connect(
         meter: Counts calls, tokens and dollars, and may set a limit. Several models can share one.
         dry_run: Only count. Replies that are not cached are stand-ins, and are never stored.
     """
-    # Otherwise litellm and DSPy fetch a price list from a host that the user did not choose.
+    # Otherwise litellm and DSPy fetch lists of prices and headers from a host that the user did not choose.
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+    os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
     # Otherwise litellm reads a .env file from the working folder or above, which could redirect calls.
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
     name = name or default_model()
@@ -67,7 +68,9 @@ def connect(
 
 
 def _preset(name: str, addresses: list[str]) -> Preset:
-    preset = presets().get(name) or Preset(model=name)
+    known = presets()
+    notes = {preset.model: preset.when_missing for preset in known.values() if preset.when_missing}
+    preset = known.get(name) or Preset(model=name, when_missing=notes.get(name))
     for address in addresses:
         if not address.startswith(("http://", "https://")):
             raise InputError(f"the address {redact(address)!r} must begin with http:// or https://")

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError, field_validator
 
 from ..errors import InputError, describe
+from .providers import Provider, provider_named
 from .usage import Price
 
-_COMPLETION_PROVIDERS = ("hosted_vllm/", "text-completion-openai/")
+Parameter = Literal["stop", "logprobs", "temperature", "seed", "top_p", "structured_output", "max_tokens"]
 
 
 class Serving(BaseModel):
@@ -35,23 +36,35 @@ class Preset(BaseModel):
     api_base: list[str] = []
     api_key_env: str | None = None
     price: Price | None = None
-    unsupported: list[Literal["stop", "logprobs", "temperature", "seed", "top_p"]] = []
+    unsupported: list[Parameter] = []
     reasoning_tokens: int | None = None
     concurrency: PositiveInt = 8
     prompts_per_request: PositiveInt = 64
     attempts: PositiveInt = 8
     timeout: PositiveFloat = 300
     serve: Serving | None = None
+    when_missing: str | None = None
+    """What to tell the user if the server does not have the model."""
+
+    @field_validator("model")
+    @classmethod
+    def _through_the_better_provider(cls, model: str) -> str:
+        name, slash, rest = model.partition("/")
+        better = provider_named(name).replaced_by
+        return f"{better}/{rest}" if slash and better else model
+
+    @property
+    def provider(self) -> Provider:
+        return provider_named(self.model.partition("/")[0] if "/" in self.model else "")
 
     @property
     def completes_text(self) -> bool:
-        return self.api == "completions" if self.api else self.model.startswith(_COMPLETION_PROVIDERS)
+        return self.api == "completions" if self.api else self.provider.completes_text
 
     def addresses_from_environment(self) -> list[str]:
         """The variables by which litellm would redirect this model, such as OPENAI_BASE_URL."""
         names = sorted(name for name in os.environ if name.endswith(("_API_BASE", "_BASE_URL")))
-        provider = self.model.partition("/")[0].removeprefix("text-completion-").upper() if "/" in self.model else ""
-        return [os.environ[name] for name in names if name.startswith(provider)]
+        return [os.environ[name] for name in names if name.startswith(self.provider.variable_prefix)]
 
 
 def presets() -> dict[str, Preset]:

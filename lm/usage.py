@@ -8,6 +8,10 @@ from dataclasses import astuple, dataclass
 from dspy.utils.exceptions import LMBillingError
 
 
+class CostLimitError(LMBillingError):
+    """A request could take a run past its limit."""
+
+
 @dataclass(frozen=True)
 class Price:
     """Dollars per million tokens."""
@@ -49,6 +53,7 @@ class Meter:
     def __init__(self, max_cost: float | None = None) -> None:
         self.max_cost = max_cost
         self.used = Used()
+        self._written_off = 0.0
         self._in_flight: list[float] = []
         self._changed = threading.Condition()
 
@@ -61,16 +66,18 @@ class Meter:
         dollars = price.of(input_tokens, output_tokens) if price else 0.0
         self.add(Used(1, input_tokens, output_tokens, dollars, unpriced_calls=int(price is None)))
 
+    def write_off(self, dollars: float) -> None:
+        """Hold against the limit what a request may have cost whose reply was lost."""
+        with self._changed:
+            self._written_off += dollars
+
     @contextmanager
     def reserve(self, dollars: float) -> Iterator[None]:
         """Set aside a request's greatest cost while it runs, waiting for others to end if that may make room."""
         with self._changed:
-            while self.max_cost is not None and self.used.dollars + sum(self._in_flight) + dollars > self.max_cost:
+            while self.max_cost is not None and self._committed + dollars > self.max_cost:
                 if not self._in_flight:
-                    raise LMBillingError(
-                        f"stopped at ${self.used.dollars:.2f}, as the next call could pass the limit of "
-                        f"${self.max_cost:.2f}; finished calls are kept, so run again to go on"
-                    )
+                    raise CostLimitError(self._why_stopped(dollars))
                 self._changed.wait()
             self._in_flight.append(dollars)
         try:
@@ -79,3 +86,16 @@ class Meter:
             with self._changed:
                 self._in_flight.remove(dollars)
                 self._changed.notify_all()
+
+    @property
+    def _committed(self) -> float:
+        return self.used.dollars + self._written_off + sum(self._in_flight)
+
+    def _why_stopped(self, next_call: float) -> str:
+        spent = f"${self.used.dollars:.2f}"
+        if self._written_off:
+            spent += f" and up to ${self._written_off:.2f} for replies that were lost"
+        advice = "finished calls are kept, so run again to go on"
+        if not self._committed:
+            advice = f"that call alone may cost ${next_call:.4f}, so raise the limit"
+        return f"stopped at {spent}, as the next call could pass the limit of ${self.max_cost:.2f}; {advice}"

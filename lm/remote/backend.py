@@ -3,13 +3,11 @@
 import itertools
 import math
 import random
-import re
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from functools import cached_property
+from functools import cached_property, partial
 
 from dspy.utils.exceptions import (
     ContextWindowExceededError,
@@ -18,6 +16,7 @@ from dspy.utils.exceptions import (
     LMConfigurationError,
     LMError,
     LMInvalidRequestError,
+    LMServerError,
     LMTransportError,
     LMUnsupportedModelError,
 )
@@ -25,16 +24,23 @@ from dspy.utils.exceptions import (
 from ..gathering import Gatherer
 from ..jobs import Completion, Deliver, Job
 from ..presets import Preset
-from ..usage import Meter, Price
-from .client import LiteLLMClient, price_of
-from .errors import classify, redact
+from ..usage import CostLimitError, Meter, Price
+from .client import Call, LiteLLMClient, is_listed_as_reasoning, price_of
+from .errors import classify, may_be_billed, redact
+from .negotiation import Negotiator
+from .replies import UnusableReply
+from .workers import run_all
 
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 120.0
 _FIRST_CONTACT_ATTEMPTS = 3
 _FAILURES_BEFORE_GIVING_UP = 40
 _SMALLEST_SHARE = 16
-_REFUSED_PARAMETER = re.compile(r"\b(?:top_)?(logprobs)\b|\b(stop|temperature|seed|top_p)\b")
+_ABANDONED = "the run was abandoned"
+_KEY_ADVICE = (
+    "a provider's key goes to no other address, unless a preset names its variable in api_key_env "
+    "or a variable such as OPENAI_BASE_URL holds that address"
+)
 
 
 class RemoteBackend:
@@ -66,7 +72,15 @@ class RemoteBackend:
 
     @cached_property
     def _client(self) -> LiteLLMClient:
-        return LiteLLMClient(self._preset)
+        try:
+            return LiteLLMClient(self._preset)
+        except Exception as error:
+            failure = classify(error, self._where, self._preset.api_key_env)
+        raise failure
+
+    @cached_property
+    def _negotiator(self) -> Negotiator:
+        return Negotiator(self._preset, is_listed_as_reasoning(self._preset))
 
     def run(self, jobs: Sequence[Job], deliver: Deliver) -> None:
         if self._takes_lists is False:
@@ -84,15 +98,8 @@ class RemoteBackend:
             first = dict(itertools.islice(next(self._requests(pending)).items(), 2))
             self._answer(first, deliver, abandoned)
             pending = {position: job for position, job in pending.items() if position not in first}
-        pool = ThreadPoolExecutor(self._workers)
-        try:
-            futures = [pool.submit(self._answer, request, deliver, abandoned) for request in self._requests(pending)]
-            for future in wait(futures, return_when=FIRST_EXCEPTION).done:
-                future.result()
-        finally:
-            # Requests under way are paid for, so they get to finish and reach the cache.
-            abandoned.set()
-            pool.shutdown(cancel_futures=True)
+        tasks = [partial(self._answer, request, deliver, abandoned) for request in self._requests(pending)]
+        run_all(tasks, self._workers, abandoned)
 
     @property
     def _workers(self) -> int:
@@ -104,14 +111,20 @@ class RemoteBackend:
         size = 1 if self._takes_lists is False else min(share, self._preset.prompts_per_request)
         alike = defaultdict(list)
         for position, job in sorted(jobs.items(), key=lambda item: item[1].messages):
-            alike[job.max_tokens, job.temperature, job.top_p, job.seed, job.stop, job.logprobs].append((position, job))
+            sampling = (job.temperature, job.top_p, job.seed)
+            alike[job.max_tokens, sampling, job.stop, job.logprobs, job.list_limit is None].append((position, job))
         for group in alike.values():
             for start in range(0, len(group), size):
                 yield dict(group[start : start + size])
 
     def _answer(self, request: dict[int, Job], deliver: Deliver, abandoned: threading.Event) -> bool:
         """Deliver an outcome for each job of one request, and tell whether all were answers."""
-        outcome = self._send_with_retries(list(request.values()), abandoned)
+        try:
+            outcome = self._send_with_retries(list(request.values()), abandoned)
+        except CostLimitError:
+            if len(request) == 1:
+                raise
+            return self._answer_in_halves(request, deliver, abandoned)
         if not isinstance(outcome, LMError):
             if len(request) > 1:
                 self._takes_lists = True
@@ -122,31 +135,33 @@ class RemoteBackend:
             deliver(next(iter(request)), outcome)
             return False
         # One prompt may be at fault, or the server may take no lists: halving finds out which.
-        items, middle = list(request.items()), len(request) // 2
-        answered = [self._answer(dict(half), deliver, abandoned) for half in (items[:middle], items[middle:])]
-        if all(answered) and self._takes_lists is None:
+        all_answered = self._answer_in_halves(request, deliver, abandoned)
+        if all_answered and self._takes_lists is None:
             self._takes_lists = False
+        return all_answered
+
+    def _answer_in_halves(self, request: dict[int, Job], deliver: Deliver, abandoned: threading.Event) -> bool:
+        items = list(request.items())
+        middle = len(items) // 2
+        answered = [self._answer(dict(half), deliver, abandoned) for half in (items[:middle], items[middle:])]
         return all(answered)
 
     def _send_with_retries(self, jobs: list[Job], abandoned: threading.Event) -> list[Completion] | LMError:
         replicas = max(1, len(self._preset.api_base))
         retry = 0
         while not abandoned.wait(max(0.0, self._quiet_until - time.monotonic())):
-            left_out = set(self._client.unsupported)
-            outcome = self._attempt(jobs, retry)
+            outcome = self._negotiate(jobs, retry, abandoned)
             if not isinstance(outcome, LMError):
-                self._reached, self._failures_in_a_row = True, 0
+                self._reached = True
+                self._failures_in_a_row = 0
                 return outcome
             if isinstance(outcome, LMAuthError | LMBillingError | LMUnsupportedModelError):
-                raise outcome
+                raise self._with_advice(outcome)
             if isinstance(outcome, ContextWindowExceededError):
                 return outcome
-            retry += 1
             if isinstance(outcome, LMInvalidRequestError):
-                if refused := {a or b for a, b in _REFUSED_PARAMETER.findall(str(outcome))} - left_out:
-                    self._client.unsupported |= refused
-                    continue
                 return self._count_failure(outcome) if len(jobs) == 1 else outcome
+            retry += 1
             if isinstance(outcome, LMTransportError):
                 if retry >= (self._preset.attempts if self._reached else _FIRST_CONTACT_ATTEMPTS) * replicas:
                     raise LMConfigurationError(outcome.message)
@@ -156,7 +171,7 @@ class RemoteBackend:
                 self._quiet_until = time.monotonic() + min(outcome.retry_after, _LONGEST_PAUSE)
             elif retry % replicas == 0:
                 abandoned.wait(min(_FIRST_PAUSE * 2 ** (retry // replicas - 1), 30) * random.uniform(0.5, 1))
-        raise LMConfigurationError("the run was abandoned")
+        raise LMConfigurationError(_ABANDONED)
 
     def _count_failure(self, error: LMError) -> LMError:
         self._failures_in_a_row += 1
@@ -164,18 +179,45 @@ class RemoteBackend:
             raise LMConfigurationError(f"{error.message}; stopping after {self._failures_in_a_row} failures in a row")
         return error
 
-    def _attempt(self, jobs: list[Job], retry: int) -> list[Completion] | LMError:
-        client, price = self._client, self.price or Price()
-        knew_of_reasoning = client.reasoning_tokens is not None
-        # Two bytes a token is denser than real prompts are.
-        most = sum(price.of(len(job.text.encode()) // 2 + 16, client.reply_limit(job)) for job in jobs)
+    def _with_advice(self, error: LMError) -> LMError:
+        if isinstance(error, LMUnsupportedModelError) and self._preset.when_missing:
+            return LMUnsupportedModelError(f"{error.message}; {self._preset.when_missing}")
+        if isinstance(error, LMAuthError) and self._client.withholds_key:
+            return LMAuthError(f"{self._where}: the server wants a key; {_KEY_ADVICE}")
+        return error
+
+    def _negotiate(self, jobs: list[Job], retry: int, abandoned: threading.Event) -> list[Completion] | LMError:
+        """Make the request, and make it again for as long as other terms promise a better outcome."""
+        terms = self._negotiator.opening(jobs[0])
+        while True:
+            call = self._client.prepare(jobs, terms)
+            outcome = self._attempt(call, retry, abandoned)
+            if isinstance(outcome, LMError):
+                terms = self._negotiator.after_error(jobs[0], terms, call.sent, outcome)
+            else:
+                terms = self._negotiator.after_reply(jobs[0], terms, call.sent, outcome[0])
+            if terms is None:
+                return outcome
+
+    def _attempt(self, call: Call, retry: int, abandoned: threading.Event) -> list[Completion] | LMError:
+        most = call.greatest_cost(self.price or Price())
         with self._meter.reserve(most):
+            # The wait for room under the limit may have outlasted the run.
+            if abandoned.is_set():
+                raise LMConfigurationError(_ABANDONED)
             try:
-                completions = client.send(jobs, retry)
+                reply = self._client.send(call, retry)
             except Exception as error:
-                return classify(error, self._where, self._preset.api_key_env)
-            for completion in completions:
-                self._meter.record(completion.input_tokens, completion.output_tokens, self.price)
-        if not knew_of_reasoning and client.allow_for_reasoning(completions[0]):
-            return self._attempt(jobs, retry)
-        return completions
+                failure = classify(error, self._where, self._preset.api_key_env)
+                if may_be_billed(error, failure):
+                    self._meter.write_off(most)
+                return failure
+            # A reply is paid for whether or not it can be used.
+            for input_tokens, output_tokens in reply.token_counts():
+                self._meter.record(input_tokens, output_tokens, self.price)
+        try:
+            return reply.completions()
+        except UnusableReply as error:
+            return LMServerError(f"{self._where}: {error}")
+        except (AttributeError, KeyError, TypeError, ValueError):
+            return LMServerError(f"{self._where}: the reply is garbled")

@@ -1,18 +1,26 @@
 """One attempt at a remote call, through litellm."""
 
+import json
 import logging
-import os
+import string
+import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from dspy.utils.exceptions import LMServerError
-
-from ..jobs import CHAT_ALLOWANCE, Completion, Job
+from ..jobs import CHAT_ALLOWANCE, Job
 from ..presets import Preset
 from ..usage import Price
+from .keys import NO_KEY, key_for
+from .negotiation import Terms
+from .replies import Reply
+from .structured import list_options
 
-_REASONING_ALLOWANCE = 4096
+_TEMPLATE_TOKENS = 16
+_SCHEMA_TOKENS = 1024
+"""Providers charge for a schema as input, some of them with instructions of their own around it."""
+_PROSE_BYTES = f"{string.ascii_letters} ".encode()
 
 
 @cache
@@ -21,6 +29,8 @@ def _litellm() -> Any:
     import httpx
     import litellm
 
+    # Pydantic remarks on litellm's own types, a dozen times a run.
+    warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
     litellm.suppress_debug_info = True
     for name in ("LiteLLM", "LiteLLM Router"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -37,7 +47,7 @@ def _listed(model: str) -> dict[str, Any]:
 
 def price_of(preset: Preset) -> Price | None:
     """The preset's price; else nothing for a server of one's own; else the price that litellm lists."""
-    if preset.price or preset.model.startswith("hosted_vllm/"):
+    if preset.price or preset.provider.is_free:
         return preset.price or Price()
     listed = _listed(preset.model)
     if "input_cost_per_token" not in listed:
@@ -45,113 +55,137 @@ def price_of(preset: Preset) -> Price | None:
     return Price(listed["input_cost_per_token"] * 1e6, listed.get("output_cost_per_token", 0) * 1e6)
 
 
+def is_listed_as_reasoning(preset: Preset) -> bool:
+    return bool(_listed(preset.model).get("supports_reasoning"))
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request for jobs of equal settings, ready to send."""
+
+    jobs: Sequence[Job]
+    options: dict[str, Any]
+    """litellm's arguments."""
+    sent: frozenset[str]
+    dropped: frozenset[str]
+    """The parameters that the jobs ask for and the request lacks."""
+    reply_limit: int
+    added_input_tokens: int
+
+    def greatest_cost(self, price: Price) -> float:
+        inputs = sum(_most_tokens(job.text) + self.added_input_tokens for job in self.jobs)
+        return price.of(inputs, self.reply_limit * len(self.jobs))
+
+
 class LiteLLMClient:
-    """Builds requests for a preset and reads the replies."""
+    """Builds and sends the requests of a preset."""
 
     def __init__(self, preset: Preset) -> None:
         self._preset = preset
         self._litellm = _litellm()
-        self.unsupported: set[str] = set(preset.unsupported)
-        """Parameters to leave out. It grows as the server refuses them."""
-        self.reasoning_tokens = preset.reasoning_tokens
-        if self.reasoning_tokens is None and _listed(preset.model).get("supports_reasoning"):
-            self.reasoning_tokens = _REASONING_ALLOWANCE
-        connection = {"model": preset.model, "api_key": self._key(), "max_retries": 0, "timeout": preset.timeout}
-        self._direct = {**connection, "api_base": next(iter(preset.api_base), None)}
+        self._passed_on: dict[str, bool] = {}
+        self._connections = [self._connection(address) for address in preset.api_base or [None]]
+        self._replica_names = [f"{preset.model}#{number}" for number in range(len(self._connections))]
         self._router = None
-        if len(preset.api_base) > 1:
+        if len(self._connections) > 1:
             replicas = [
-                {
-                    "model_name": preset.model,
-                    "litellm_params": {**connection, "api_base": base},
-                    "model_info": {"id": id},
-                }
-                for id, base in zip(self._replica_names(), preset.api_base, strict=True)
+                {"model_name": preset.model, "litellm_params": connection, "model_info": {"id": id}}
+                for id, connection in zip(self._replica_names, self._connections, strict=True)
             ]
             self._router = self._litellm.Router(model_list=replicas, num_retries=0, disable_cooldowns=True)
 
-    def _replica_names(self) -> list[str]:
-        return [f"{self._preset.model}#{number}" for number in range(len(self._preset.api_base))]
-
-    def _key(self) -> str | None:
-        if self._preset.api_key_env:
-            return os.environ.get(self._preset.api_key_env) or "none"
-        # Left to itself, litellm would send the OpenAI key to a vLLM server.
-        if self._preset.model.startswith("hosted_vllm/"):
-            return os.environ.get("HOSTED_VLLM_API_KEY") or os.environ.get("VLLM_API_KEY") or "none"
-        if self._preset.api_base and self._preset.model.startswith(("openai/", "text-completion-openai/")):
-            return os.environ.get("OPENAI_API_KEY") or "none"
-        return None
-
-    def reply_limit(self, job: Job) -> int:
-        extra = 0 if self._preset.completes_text else CHAT_ALLOWANCE
-        return job.max_tokens + extra + (self.reasoning_tokens or 0)
-
-    def send(self, jobs: Sequence[Job], retry: int) -> list[Completion]:
-        """Send jobs of equal settings as one request. The Router picks a replica; retries visit each in turn."""
-        job = jobs[0]
-        options: dict[str, Any] = {"temperature": job.temperature, "top_p": job.top_p, "seed": job.seed}
-        if self._preset.completes_text:
-            prompts = [job.text for job in jobs]
-            options |= {"prompt": prompts if len(jobs) > 1 else prompts[0], "logprobs": job.logprobs}
-        else:
-            options |= {"messages": job.chat, "logprobs": job.logprobs is not None or None}
-            options["top_logprobs"] = None if "logprobs" in self.unsupported else job.logprobs or None
-        # A chat model ends its own turn, and a line break in its preamble must not cut it short.
-        if self._preset.completes_text or not job.continue_text:
-            options["stop"] = list(job.stop) or None
-        options = {name: value for name, value in options.items() if value is not None and name not in self.unsupported}
-        options |= {"max_tokens": self.reply_limit(job), "drop_params": True}
-
-        names = self._replica_names()
-        target = {"model": names[retry % len(names)] if retry else self._preset.model} if self._router else self._direct
-        client = self._router or self._litellm
-        call = client.text_completion if self._preset.completes_text else client.completion
-        return self._read(call(**target, **options), jobs)
-
-    def _read(self, response: Any, jobs: Sequence[Job]) -> list[Completion]:
-        choices = sorted(response.choices or (), key=lambda choice: choice.index)
-        if [choice.index for choice in choices] != list(range(len(jobs))):
-            raise LMServerError(f"the reply holds {len(choices)} answers for {len(jobs)} prompts")
-        usage = getattr(response, "usage", None)
-        inputs = _shares(getattr(usage, "prompt_tokens", 0) or sum(j.estimated_input_tokens for j in jobs), len(jobs))
-        outputs = _shares(getattr(usage, "completion_tokens", 0) or 0, len(jobs))
-        completions = []
-        for job, choice, input_tokens, output_tokens in zip(jobs, choices, inputs, outputs, strict=True):
-            text, tokens, alternatives = (_text_reply if self._preset.completes_text else _chat_reply)(choice)
-            truncated = choice.finish_reason != "stop"
-            if text is None and not truncated:
-                raise LMServerError("the reply holds no text")
-            # Some servers leave the stop string in, or run on past it.
-            if self._preset.completes_text and (answer := job.finished(text or "")) is not None:
-                text, truncated = answer, False
-            completions.append(Completion(text or "", truncated, input_tokens, output_tokens, tokens, alternatives))
-        return completions
-
-    def allow_for_reasoning(self, completion: Completion) -> bool:
-        """Raise the token limit if a model that was not known to reason used it all up on thinking."""
-        thinking = not completion.text.strip() or ("<think>" in completion.text and "</think>" not in completion.text)
-        if self._preset.completes_text or not (completion.truncated and thinking):
+    @property
+    def withholds_key(self) -> bool:
+        """Whether an address of the user's goes without the provider's key."""
+        preset = self._preset
+        if not preset.api_base or preset.api_key_env or preset.provider.key_variables:
             return False
-        self.reasoning_tokens = self.reasoning_tokens or _REASONING_ALLOWANCE
-        return True
+        return any(connection["api_key"] == NO_KEY for connection in self._connections)
+
+    def prepare(self, jobs: Sequence[Job], terms: Terms) -> Call:
+        job = jobs[0]
+        asked = self._parameters(job)
+        sent = [name for name in asked if name not in terms.left_out and self._is_passed_on(asked[name])]
+        options = {key: value for name in sent for key, value in asked[name].items()}
+        dropped = frozenset(asked).difference(sent)
+        reply_limit = job.max_tokens + (terms.reasoning_tokens or 0)
+        if self._preset.completes_text:
+            options["prompt"] = [job.text for job in jobs] if len(jobs) > 1 else job.text
+        else:
+            options["messages"] = job.chat
+            reply_limit += CHAT_ALLOWANCE
+        limit_name = "max_completion_tokens" if "max_tokens" in terms.left_out else "max_tokens"
+        options[limit_name] = reply_limit
+        added = _TEMPLATE_TOKENS * len(job.messages) + _SCHEMA_TOKENS * ("response_format" in options)
+        return Call(jobs, options, frozenset([*sent, limit_name]), dropped, reply_limit, added)
+
+    def send(self, call: Call, retry: int) -> Reply:
+        """The Router picks a replica; retries visit each in turn."""
+        if self._router is None:
+            target = self._connections[0]
+        elif retry:
+            target = {"model": self._replica_names[retry % len(self._replica_names)]}
+        else:
+            target = {"model": self._preset.model}
+        client = self._router or self._litellm
+        options = {**target, **call.options, "drop_params": True}
+        if not self._preset.completes_text:
+            return Reply(call.jobs, client.completion(**options), {}, call.dropped)
+        # For a text completion, only litellm's log still has the server's own finish reasons.
+        log: dict[str, Any] = {}
+        response = client.text_completion(**options, logger_fn=log.update)
+        return Reply(call.jobs, response, _finish_reasons(log.get("original_response")), call.dropped)
+
+    def _connection(self, address: str | None) -> dict[str, Any]:
+        return {
+            "model": self._preset.model,
+            "api_base": address,
+            "api_key": key_for(self._preset, address, self._litellm),
+            "max_retries": 0,
+            "timeout": self._preset.timeout,
+        }
+
+    def _parameters(self, job: Job) -> dict[str, dict[str, Any]]:
+        """litellm's arguments for each parameter that the job asks for."""
+        completes_text = self._preset.completes_text
+        values = {"temperature": job.temperature, "top_p": job.top_p, "seed": job.seed, "logprobs": job.logprobs}
+        asked: dict[str, dict[str, Any]] = {name: {name: value} for name, value in values.items() if value is not None}
+        if job.logprobs is not None and not completes_text:
+            asked["logprobs"] = {"logprobs": True, "top_logprobs": job.logprobs or None}
+        # A chat model ends its own turn, and a line break in its preamble must not cut it short.
+        if job.stop and (completes_text or not job.continue_text):
+            asked["stop"] = {"stop": list(job.stop)}
+        if job.list_limit is not None:
+            asked["structured_output"] = list_options(completes_text)
+        return asked
+
+    def _is_passed_on(self, arguments: dict[str, Any]) -> bool:
+        """Whether the arguments change the request. litellm silently drops what it believes that a model lacks."""
+        if self._preset.completes_text:
+            return True
+        key = repr(arguments)
+        if key not in self._passed_on:
+            try:
+                self._passed_on[key] = self._translated(arguments) != self._translated({})
+            except Exception:
+                # The request itself will meet this error, and report it.
+                return True
+        return self._passed_on[key]
+
+    def _translated(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        model, provider, _, _ = self._litellm.get_llm_provider(self._preset.model)
+        return self._litellm.get_optional_params(model, custom_llm_provider=provider, drop_params=True, **arguments)
 
 
-_Reply = tuple[str | None, list[tuple[str, float]], list[tuple[str, float]]]
+def _most_tokens(text: str) -> int:
+    """Words take at least two letters a token. Digits, signs and other scripts may take a token a byte."""
+    encoded = text.encode()
+    dense = len(encoded.translate(None, _PROSE_BYTES))
+    return dense + (len(encoded) - dense) // 2
 
 
-def _text_reply(choice: Any) -> _Reply:
-    logprobs = dict(getattr(choice, "logprobs", None) or {})
-    tokens = zip(logprobs.get("tokens") or (), logprobs.get("token_logprobs") or (), strict=False)
-    first = (logprobs.get("top_logprobs") or [None])[0] or {}
-    return choice.text, [(token, p or 0.0) for token, p in tokens], list(first.items())
-
-
-def _chat_reply(choice: Any) -> _Reply:
-    content = getattr(getattr(choice, "logprobs", None), "content", None) or []
-    alternatives = [(top.token, top.logprob) for top in content[0].top_logprobs or ()] if content else []
-    return choice.message.content, [(item.token, item.logprob) for item in content], alternatives
-
-
-def _shares(total: int, parts: int) -> list[int]:
-    return [total // parts + (part < total % parts) for part in range(parts)]
+def _finish_reasons(logged: Any) -> dict[int, str]:
+    try:
+        return {choice["index"]: choice["finish_reason"] for choice in json.loads(logged)["choices"]}
+    except (KeyError, TypeError, ValueError):
+        return {}
