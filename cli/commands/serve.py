@@ -13,7 +13,7 @@ from ..console import say
 def serve(
     context: Context,
     preset: Annotated[str, Argument(help="A preset that says how it is served, such as llama2-70b.")],
-    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[str, Option(help="The loopback address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=1, max=65535)] = 8000,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the command, and start nothing.")] = False,
 ) -> None:
@@ -21,9 +21,8 @@ def serve(
     from ...lm.remote.vllm import missing_requirements, serving_of, vllm_command
 
     settings, serving = serving_of(preset)
-    command, missing = [*vllm_command(settings, serving, host, port), *context.args], missing_requirements(serving)
-    if host not in ("127.0.0.1", "localhost", "::1") and not os.environ.get("VLLM_API_KEY"):
-        say(f"Note: anyone who can reach {host} can use the model; set VLLM_API_KEY to require a key")
+    command = vllm_command(settings, serving, host, port, context.args)
+    missing = missing_requirements(serving)
     if dry_run:
         print(shlex.join(command))
         for lack in missing:

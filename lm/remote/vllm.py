@@ -1,9 +1,11 @@
 """Starting vLLM for a preset."""
 
+import ipaddress
 import shutil
 import subprocess
+from collections.abc import Sequence
 
-from ...errors import unknown
+from ...errors import InputError, unknown
 from ..presets import Preset, Serving, presets
 
 
@@ -15,12 +17,29 @@ def serving_of(name: str) -> tuple[Preset, Serving]:
     return servable[name]
 
 
-def vllm_command(preset: Preset, serving: Serving, host: str, port: int) -> list[str]:
+def vllm_command(preset: Preset, serving: Serving, host: str, port: int, extra: Sequence[str] = ()) -> list[str]:
+    """The command, which listens on loopback only."""
+    if not _is_loopback(host):
+        raise InputError(
+            f"serve will not listen on {host!r}: vLLM answers /invocations without a key, even with VLLM_API_KEY. "
+            "Serve on loopback, and reach it through an SSH tunnel or a proxy that passes on only /v1"
+        )
+    # vLLM takes any unambiguous beginning of a flag.
+    if any(argument.partition("=")[0] in ("--ho", "--hos", "--host") for argument in (*serving.arguments, *extra)):
+        raise InputError("give --host to serve itself, not among the arguments for vLLM")
     served_name = preset.model.removeprefix("hosted_vllm/")
     return [
         *("vllm", "serve", serving.weights, "--served-model-name", served_name),
         *("--tensor-parallel-size", str(serving.gpus), *serving.arguments, "--host", host, "--port", str(port)),
+        *extra,
     ]
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def missing_requirements(serving: Serving) -> list[str]:

@@ -1,12 +1,9 @@
-import socket
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 import dspy
 import pytest
-import requests
 from dspy.utils.exceptions import LMAuthError, LMBillingError, LMConfigurationError, LMUnsupportedModelError
 
 from kbprompt.data import starter_questions
@@ -16,6 +13,8 @@ from kbprompt.programs import KQGCoT
 
 from ..conftest import SMALL_MODEL, write
 from ..fakes import FakeModel, refusal, sensible
+from .asking import CAPITAL, LIST, ask
+from .servers import free_port, running
 
 ROWS = starter_questions()
 FORM = {"logical_form": "(AND geo.town (JOIN geo.town.mayor Ann))"}
@@ -26,38 +25,11 @@ def written(lm, rows=ROWS[:40], program=None):
         return [prediction.question for prediction in (program or KQGCoT()).stream(rows)]
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 @pytest.fixture(scope="module")
 def real_server(tmp_path_factory):
-    port, log = free_port(), tmp_path_factory.mktemp("serve") / "log"
-    command = [
-        Path(sys.executable).with_name("transformers"),
-        "serve",
-        SMALL_MODEL,
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-    ]
-    with (
-        log.open("w") as output,
-        subprocess.Popen([*command, "--dtype", "float32"], stdout=output, stderr=output) as server,
-    ):
-        try:
-            for _ in range(240):
-                assert server.poll() is None, log.read_text()
-                try:
-                    requests.get(f"http://127.0.0.1:{port}/health", timeout=5)
-                    break
-                except requests.ConnectionError:
-                    time.sleep(0.5)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            server.kill()
+    command = [Path(sys.executable).with_name("transformers"), "serve", SMALL_MODEL, "--dtype", "float32"]
+    with running(command, tmp_path_factory.mktemp("serve") / "log") as url:
+        yield url
 
 
 def test_completions_from_a_real_server_match_the_embedded_engine(real_server, writer):
@@ -70,6 +42,13 @@ def test_chat_with_a_real_server(real_server, writer):
     lm = connect(f"openai/{SMALL_MODEL}", api_base=real_server)
     assert "Paris" in lm("What is the capital of France?", max_tokens=8)[0]
     assert "Kurosawa" in written(lm, ROWS[:1], writer)[0]
+
+
+@pytest.mark.parametrize("provider", ["hosted_vllm", "openai"])
+def test_a_real_server_without_structured_output_still_answers(real_server, provider):
+    lm = connect(f"{provider}/{SMALL_MODEL}", api_base=real_server)
+    assert "Paris" in ask(lm, CAPITAL, max_tokens=8, **LIST).text
+    assert "logprobs" in lm.engine.dropped
 
 
 def test_presets_pick_the_api_and_users_can_add_their_own(serve, monkeypatch):
@@ -201,3 +180,11 @@ def test_serve(cli, monkeypatch):
         for part in ("--tensor-parallel-size 2", "--enable-prefix-caching", "--host 127.0.0.1", "seqs 8")
     )
     assert "vLLM is not" in (err := cli("serve llama2-70b", 1).err) and "found 0" in err
+
+
+@pytest.mark.parametrize("arguments", ["--host 0.0.0.0", "--host ::", "--host gpu.test", "-- --host ::", "-- --hos=::"])
+def test_serve_listens_only_on_loopback(cli, monkeypatch, arguments):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("VLLM_API_KEY", "guards-only-v1")
+    assert cli(f"serve llama2-70b --dry-run {arguments}", 2).out == ""
+    assert "--host ::1" in cli("serve llama2-70b --dry-run --host ::1").out
