@@ -11,7 +11,7 @@ from typer import Option
 
 from ..errors import InputError
 
-Encoding = Annotated[str, Option(help="The encoding of your tables, plain text and catalogue. JSON is UTF-8.")]
+Encoding = Annotated[str, Option(help="The encoding of your tables and plain text. JSON and TOML are UTF-8.")]
 Seed = Annotated[int, Option(min=0, help="Seeds every random choice.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file, whatever it holds.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

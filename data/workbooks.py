@@ -21,9 +21,19 @@ class Sheet:
         return self.values.title
 
     def cells(self, limit: int | None = None) -> Iterator[list[str]]:
-        rows = zip(self.values.iter_rows(max_row=limit), self.formulas.iter_rows(max_row=limit), strict=True)
-        for values, formulas in rows:
-            yield [_text(cell, written) for cell, written in zip(values, formulas, strict=True)]
+        # A cell that is merged down a column holds its text only in the first row.
+        continued = {
+            (row, merged.min_col - 1)
+            for merged in self.formulas.merged_cells.ranges
+            for row in range(merged.min_row + 1, merged.max_row + 1)
+        }
+        above: list[str] = []
+        rows = zip(self.values.iter_rows(max_row=limit), self.formulas.iter_rows(max_row=limit), strict=False)
+        for row, (values, formulas) in enumerate(rows, 1):
+            cells = [_text(cell, written) for cell, written in zip(values, formulas, strict=False)]
+            cells += [""] * (len(above) - len(cells))
+            above = [above[column] if (row, column) in continued else text for column, text in enumerate(cells)]
+            yield above
 
 
 def open_sheets(name: str, file: BinaryIO) -> list[Sheet]:
@@ -31,11 +41,12 @@ def open_sheets(name: str, file: BinaryIO) -> list[Sheet]:
 
     try:
         values = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-        formulas = openpyxl.load_workbook(file, read_only=True).worksheets
+        # Only a workbook that is read whole tells its merged cells.
+        formulas = openpyxl.load_workbook(file).worksheets
     except KeyError:
         raise InputError(f"{name} is an archive, but no xlsx workbook; save it as xlsx or CSV") from None
     sheet: Any
-    for sheet in (*values, *formulas):
+    for sheet in values:
         # Some programs state a smaller size than the sheet has.
         sheet.reset_dimensions()
     return list(map(Sheet, values, formulas))

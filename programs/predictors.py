@@ -52,3 +52,8 @@ def is_optimized(predictor: dspy.Predict, original: type[dspy.Signature]) -> boo
     """Whether one of DSPy's optimizers gave it demonstrations or instructions."""
     signature: Any = predictor.signature
     return bool(predictor.demos) or signature.instructions != original.instructions
+
+
+def dropped_parameters(lm: Any) -> frozenset[str]:
+    """What the model's calls have gone without so far. Only our own engine tells."""
+    return getattr(lm.engine, "dropped", frozenset())

@@ -19,6 +19,12 @@ from dspy.utils.exceptions import ContextWindowExceededError
 from ..lm.calls import Options, complete
 
 _log = logging.getLogger("kbprompt")
+MOST_UNREADABLE = 0.5
+"""The share of unreadable replies past which a run fails."""
+UNREADABLE = (
+    "were blank, cut off or not in the form asked for. Check that the model follows the prompt, and that one which "
+    "reasons has the tokens for it"
+)
 _TOKENS_PER_ADDED_OUTPUT = 128
 _OPTIONS = {option.name for option in dataclasses.fields(Options)}
 

@@ -15,6 +15,7 @@ REMINDER = "Reply with a JSON list only, or with null if you do not know."
 """Follows the question, when it is asked once more after a reply that did not parse."""
 # Below this, the first token is something else than the answer, such as a preamble's.
 _LEAST_YES_OR_NO_MASS = 0.2
+_ONE_BULLET = re.compile(r"(1[.)]|[-*•]) .*")
 
 
 class ListObjects(dspy.Signature):
@@ -52,11 +53,14 @@ class ListAdapter(CompactAdapter):
 
     def parse_known_outputs(self, sections: Sections, circumstances: Circumstances) -> dict[str, Any]:
         numbers = circumstances.inputs.get("numbers", False)
-        listed = read_list("\n".join(sections["objects"]), cut_off=circumstances.cut_off, numbers=numbers)
+        reply = "\n".join(sections["objects"])
+        listed = read_list(reply, cut_off=circumstances.cut_off, numbers=numbers)
+        # A completion stops at its first line break, so one bullet may be the beginning of a longer list.
+        is_partial = listed.status == "whole" and len(listed.labels) == 1 and _ONE_BULLET.fullmatch(reply)
         opening = _first_tokens(circumstances.logprobs)
         return {
             "objects": listed.labels,
-            "status": listed.status,
+            "status": "cut off" if is_partial else listed.status,
             "probabilities": _label_probabilities(listed.labels, circumstances.logprobs),
             "empty_probability": sum(p for token, p in opening if token.startswith("[]")) if opening else None,
         }

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import dspy
 
+from ..lm.jobs import REFUSAL
 from .adapter import Circumstances, CompactAdapter, Fields, Sections, Signature, one_line
 
 Rationale = Literal["none", "narrative", "chain"]
@@ -120,6 +121,8 @@ def _first_line(text: str) -> str:
 def _question(texts: list[str], cut_off: bool) -> str:
     """The question in a reply, past any preamble. Nothing if the token limit cut it short."""
     text = "\n".join(texts)
+    if text == REFUSAL:
+        return ""
     if marked := re.search(r"^\W*Question\W*:", text, re.M):
         text = text[marked.end() :]
     lines = [line.strip("* \t") for line in text.splitlines() if line.strip("* \t")]

@@ -14,6 +14,7 @@ import dspy
 from ...errors import InputError, RunError, UnusableRow
 from ...paths import rereadable
 from ...programs import load
+from ...signatures.adapter import MOST_UNREADABLE, UNREADABLE
 from ..console import LISTED, say, say_some
 from ..options import PredictOptions
 from ..session import Session, session
@@ -119,6 +120,9 @@ class _Run:
             raise RunError(
                 f"{len(self._failures)} rows failed and {self._incomplete} lack a vote; run again to retry them"
             )
+        unreadable = self._task.unreadable_share(self._counts, self._written) if self._written else 0
+        if unreadable > MOST_UNREADABLE:
+            raise RunError(f"{unreadable:.0%} of the replies {UNREADABLE}; then run again with --overwrite")
 
     def _rows(self) -> Iterator[tuple[int, dspy.Example | UnusableRow]]:
         return enumerate(itertools.islice(self._task.rows(self.program, self._options), self._options.limit), 1)

@@ -34,6 +34,7 @@ def compile_program(
     from ...data import starter_questions
     from ...lm.batching import answered
     from ...optimizers import StructureClusteredFewShot
+    from ...optimizers.questions.writer_search import check_replies
     from ...programs import KQGCoT
     from ..session import session
     from ..tasks.questions.inputs import usable_questions
@@ -53,11 +54,12 @@ def compile_program(
             compiled = optimizer.compile(KQGCoT(), trainset=rows)
             if models.dry_run:
                 return
-            back_up(out)
-            compiled.save(out)
             current.stage("Trying the program")
             tried = unseen or rows[:SHOWN] or (given or [])[:SHOWN]
             predictions = answered(compiled.stream(tried))
+    check_replies(predictions)
+    back_up(out)
+    compiled.save(out)
     show_compiled(compiled, tried, predictions, bool(unseen))
     print(f"Saved {out}")
     if not demos:

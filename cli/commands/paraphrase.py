@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..console import say_some
-from ..options import Encoding, ModelOptions, Relations, Seed, split, with_model_options
+from ..options import ModelOptions, Relations, Seed, split, with_model_options
 from ..outputs import check_output
 
 
@@ -17,7 +17,6 @@ def paraphrase(
     count: Annotated[int, Option(min=1, help="How many paraphrases each relation should have.")] = 10,
     relations: Relations = None,
     seed: Seed = 0,
-    encoding: Encoding = "utf-8",
 ) -> None:
     """Have a model write paraphrases of your relations' questions, for you to review."""
     check_output(catalogue, [])
@@ -27,7 +26,7 @@ def paraphrase(
     from ...data.facts.relations import add_paraphrases, read_catalogue
     from ..session import session
 
-    known = read_catalogue(catalogue.resolve(), encoding=encoding)
+    known = read_catalogue(catalogue.resolve())
     with session(models) as current:
         lm = current.connect([current.one_model()])[current.one_model()]
         for relation in [known[name] for name in split(relations)] or list(known):
@@ -37,6 +36,6 @@ def paraphrase(
             with dspy.context(lm=lm):
                 written = optimizers.paraphrase(relation, wanted, seed=seed)
             if not models.dry_run:
-                add_paraphrases(catalogue, relation, written.kept, f"by {lm.model}; please review", encoding=encoding)
+                add_paraphrases(catalogue, relation, written.kept, f"by {lm.model}; please review")
                 say_some("Dropped", [f"{text} ({reason})" for text, reason in written.dropped.items()])
                 print("\n  ".join([f"{relation.name}: added {len(written.kept)} to {catalogue}", *written.kept]))

@@ -44,6 +44,10 @@ class Task(Protocol[Compiled_contra]):
 
     def summary(self, counts: Counter[str], rows: int) -> str: ...
 
+    def unreadable_share(self, counts: Counter[str], rows: int) -> float:
+        """The share of a run's replies that were blank, cut off or not in the form asked for."""
+        ...
+
     def evaluate(self, predictions: Path, gold: Path, options: FileOptions, *, as_json: bool) -> None:
         """Print the scores."""
         ...

@@ -95,19 +95,19 @@ class Catalogue:
         return self._by_name.get(name) or self._by_folded.get(name.strip().casefold())
 
 
-def read_catalogue(source: str | Path | None = None, *, encoding: str = "utf-8") -> Catalogue:
+def read_catalogue(source: str | Path | None = None) -> Catalogue:
     """A TOML file's relations, an edition's such as "2023", or by default all the built-in ones."""
     if source is None:
         # Where editions share a name, the 2023 relation stands.
         return Catalogue(relation for edition in ("2022", "2024", "2025", "2023") for relation in _edition(edition))
-    return _edition(str(source)) if str(source) in EDITIONS else _read(Path(source), encoding)
+    return _edition(str(source)) if str(source) in EDITIONS else _read(Path(source))
 
 
-def add_paraphrases(path: Path, relation: Relation, wordings: list[str], note: str, *, encoding: str = "utf-8") -> None:
+def add_paraphrases(path: Path, relation: Relation, wordings: list[str], note: str) -> None:
     """Append wordings to a relation in its file, and keep the file's comments and layout."""
     import tomlkit
 
-    document: Any = tomlkit.parse(path.read_text(encoding).removeprefix("\ufeff"))
+    document: Any = tomlkit.parse(path.read_text("utf-8-sig"))
     table = next(table for table in document["relation"] if _inherited(table.unwrap())["name"] == relation.name)
     if "paraphrases" not in table:
         table["paraphrases"] = list(relation.paraphrases)
@@ -115,21 +115,21 @@ def add_paraphrases(path: Path, relation: Relation, wordings: list[str], note: s
         table["paraphrases"].add_line(wording, comment=note)
     table["paraphrases"].multiline(True)
     with replacing(path) as draft:
-        draft.write_text(tomlkit.dumps(document), encoding)
+        draft.write_text(tomlkit.dumps(document), "utf-8")
 
 
 @cache
 def _edition(edition: str) -> Catalogue:
     # The 2026 edition kept the relations of 2025.
-    return _read(_FOLDER / f"lmkbc{min(edition, '2025')}.toml", "utf-8")
+    return _read(_FOLDER / f"lmkbc{min(edition, '2025')}.toml")
 
 
-def _read(path: Path, encoding: str) -> Catalogue:
+def _read(path: Path) -> Catalogue:
     try:
-        tables = tomllib.loads(rereadable(path).read_text(encoding).removeprefix("\ufeff")).get("relation")
+        tables = tomllib.loads(rereadable(path).read_text("utf-8-sig")).get("relation")
     except UnicodeError:
-        raise InputError(f"{path} is not {encoding} text; name its encoding with --encoding") from None
-    except (OSError, LookupError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path} is not UTF-8, as TOML must be; save it as UTF-8") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path}: {describe(error)}") from None
     if not isinstance(tables, list) or not tables or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"{path}: each relation must be a [[relation]] table with a name and a question")

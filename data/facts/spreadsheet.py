@@ -15,7 +15,7 @@ from .ids import plain_id
 
 _COLUMNS = (
     *("subject", "subject_id", "relation", "object", "object_id", "confidence", "prior_only", "sources"),
-    *("precision", "known", "withheld", "conflict", "status", "subject_known", "row"),
+    *("precision", "known", "withheld", "conflict", "status", "subject_known", "wording", "row"),
 )
 _OF_LINE = {"status": status, "subject_known": truth, "withheld": truth, "conflict": truth}
 # Quotes count as part of the formula, so that taking one off always gives the cell back.
@@ -50,6 +50,7 @@ def _lines(row: dspy.Example) -> Iterator[dict[str, Any]]:
     for name in FACT_LISTS:
         for fact in row.get(name) or ():
             named = {"object": fact["label"], "object_id": fact["id"], "sources": "; ".join(fact.get("sources", ()))}
+            named["wording"] = fact.get("wording")
             guards = {guard: fact.get(guard) for guard in OF_FACT}
             yield shared | named | guards | {"withheld": name == "withheld", "conflict": name == "conflicts"}
 

@@ -17,6 +17,7 @@ from ...programs.base import given_fields
 from ...programs.facts.candidates import CandidateMatrix
 from ...programs.facts.evidence import Evidence
 from ...programs.facts.program import PromptEnsemble
+from ...signatures.adapter import MOST_UNREADABLE, UNREADABLE
 from ..progress import announce
 from . import hyperparameters as hp
 from .scoring import LabelledCandidates
@@ -147,11 +148,8 @@ def _check_replies(relations: Sequence[TuningRows]) -> None:
     answers = [answer for rows in relations for row in rows.evidence for answer in row.answers if answer]
     unreadable = sum(answer.is_unreadable for answer in answers)
     unusable = sum(not answer.is_usable for answer in answers)
-    if unreadable > hp.MOST_UNREADABLE * len(answers):
-        raise RunError(
-            f"{unreadable} of {len(answers)} replies were blank, cut off or no list, so nothing was tuned; "
-            "check that the model follows the prompt, and that one which reasons has the tokens for it"
-        )
+    if unreadable > MOST_UNREADABLE * len(answers):
+        raise RunError(f"nothing was tuned: {unreadable} of {len(answers)} replies {UNREADABLE}")
     if unusable > hp.MOST_UNUSABLE * len(answers):
         raise RunError(f"{unusable} of {len(answers)} replies refuse or do not know, so nothing was tuned")
 

@@ -7,9 +7,8 @@ FEWEST_TAUGHT_ROWS = 10
 FOLDS = 4
 MOST_FAILED_ROWS = 0.1
 """The share of tuning rows with a failed call at which the search stops."""
-MOST_UNREADABLE = 0.5
 MOST_UNUSABLE = 0.9
-"""The shares of replies at which it stops too: those that cannot be read, and those with abstentions added."""
+"""The share of replies that are unreadable or abstain at which it stops too."""
 PRIOR_OBJECTS = 10
 """The most objects in the answer without a model."""
 

@@ -17,6 +17,7 @@ from ...metrics.facts import Match
 from ...programs.facts.program import PromptEnsemble
 from ...programs.facts.state import EnsembleState, Member, RelationConfig
 from ...programs.learned import self_hosted
+from ...programs.predictors import dropped_parameters
 from ..nesting import Student, compiled_copy
 from ..progress import announce
 from . import hyperparameters as hp
@@ -85,7 +86,8 @@ class EnsembleSearch(Teleprompter):
 
     def _tune(self, program: PromptEnsemble, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example]) -> None:
         splits = self._splits(program, trainset, valset)
-        hosted = self_hosted(program.sources.lms.values() or [program.list_objects.lm or dspy.settings.lm])
+        lms = list(filter(None, program.sources.lms.values() or [program.list_objects.lm or dspy.settings.lm]))
+        hosted = self_hosted(lms)
         state = EnsembleState(self_hosted=hosted, recordings=list(program.sources.recordings), links=dict(self.links))
         untuned = self._untuned(program, [(each.relation, each.taught) for each in splits])
         program.learned.state = state.model_copy(update={"configs": untuned})
@@ -100,7 +102,8 @@ class EnsembleSearch(Teleprompter):
         for whole in self._untuned(program, [(each.relation, each.known) for each in splits]):
             name = whole.relation.name
             configs[name] = configs[name].model_copy(update={"known": whole.known, "prior": whole.prior})
-        program.learned.state = state.model_copy(update=found | {"configs": list(configs.values())})
+        dropped = {lm.model: sorted(lost) for lm in lms if (lost := dropped_parameters(lm))}
+        program.learned.state = state.model_copy(update=found | {"configs": list(configs.values()), "dropped": dropped})
 
     def _splits(
         self, program: PromptEnsemble, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example]

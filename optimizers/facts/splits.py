@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import dspy
 
-from ...data.facts.readers import require_gold, require_numbers
+from ...data.facts.readers import as_gold, require_gold, require_numbers
 from ...data.facts.relations import Catalogue, Relation
 from ...errors import InputError
 from ...kb.labels import label_key
@@ -47,7 +47,7 @@ def by_relation(rows: Sequence[dspy.Example], catalogue: Catalogue, *, skip_unkn
             require_numbers(row)
         labels, ids = list(map(str, row.objects)), row.get("object_ids") or []
         grouped[relation.name].append(row.copy(relation=relation.name, objects=labels, object_ids=ids))
-    return grouped
+    return defaultdict(list, {name: as_gold(checked) for name, checked in grouped.items()})
 
 
 def split(relation: Relation, train: Rows, val: Rows | None, tune_rows: int | None, seed: int) -> Split:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import dspy
 
+from ...errors import RunError
 from ...kb.forms.sexpr import parse
 from ...kb.verbalize.questions import template_question
 from ...lm.batching import answered
@@ -11,6 +12,7 @@ from ...metrics.overlap import bleu4, bleu_counts, bleu_gain, bleu_of
 from ...programs.questions.program import KQGCoT
 from ...programs.questions.state import QuestionState, WriterConfig
 from ...programs.questions.template_index import Labelled
+from ...signatures.adapter import MOST_UNREADABLE, UNREADABLE
 from ..progress import announce
 from . import hyperparameters as hp
 
@@ -32,6 +34,7 @@ def with_best_writer(program: KQGCoT) -> QuestionState:
     for writer in writers:
         announce(f"Trying a writer: {writer}")
         written = [prediction for fold in folds for prediction in _written(program, state, writer, fold)]
+        check_replies(written)
         counts[writer] = bleu_counts([prediction.question for prediction in written], gold)
         scores[str(writer)] = round(float(bleu_of(counts[writer].sum(0))), 1)
         # A model that often fails the check also makes errors that no check sees, and BLEU would not show them.
@@ -41,6 +44,13 @@ def with_best_writer(program: KQGCoT) -> QuestionState:
             best = writer
     report = state.report.model_copy(update={"held_out": len(gold), "bleu4": scores})
     return state.model_copy(update={"writer": best, "report": report})
+
+
+def check_replies(predictions: Sequence[dspy.Prediction]) -> None:
+    """Refuse a model that mostly writes no question at all, which the drafts would otherwise hide."""
+    blank = sum("" in prediction.rejected for prediction in predictions)
+    if blank > MOST_UNREADABLE * len(predictions):
+        raise RunError(f"nothing was compiled: {blank} of {len(predictions)} replies {UNREADABLE}")
 
 
 def _folds(state: QuestionState) -> list[list[Labelled]]:

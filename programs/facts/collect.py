@@ -118,9 +118,10 @@ class EvidenceCollector:
             raise InputError(
                 f"the program was tuned on the recorded answers {member.model!r}; pass them with --answers"
             )
-        entities = recording.find(subject, self._relation.name)
-        if entities is None:
-            return None
+        recorded = recording.find(subject, self._relation.name)
+        if recorded is None or not recorded.entities:
+            return recorded
+        entities = recorded.entities
         listed = settle([entity.label for entity in entities], numbers=self._relation.is_number)
         ids = {entity.label: entity.id for entity in entities if meaning(entity.label) == "object"}
         linked = self._linked([Entity(label, ids.get(label, "")) for label in listed.labels])

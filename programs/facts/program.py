@@ -12,7 +12,7 @@ from ...kb.linking import Entity, Search
 from ...signatures.facts import ListObjects, YesOrNo
 from ..base import Program
 from ..learned import Learned
-from ..predictors import PortablePredict, is_optimized
+from ..predictors import PortablePredict, dropped_parameters, is_optimized
 from . import trace
 from .collect import EvidenceCollector
 from .decide import Decider
@@ -147,6 +147,8 @@ class PromptEnsemble(Program):
             lm = self.list_objects.lm or self.sources.lms.get(model) or dspy.settings.lm
             if lm and lm.model != model:
                 self.note(f"the program was tuned on {model} and now runs on {lm.model}; its thresholds may not hold")
+            elif lm and "logprobs" in dropped_parameters(lm).difference(self.learned.state.dropped.get(model, ())):
+                self.note(f"{model} gave token probabilities in tuning and gives none now; run `optimize` again")
         demos = self.list_objects.demos
         if is_optimized(self.list_objects, ListObjects) and (config.rule == "prior" or not prompted):
             self.note(f"{name} calls no model, so demonstrations and instructions change nothing")

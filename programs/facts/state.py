@@ -86,6 +86,8 @@ class SearchReport(Record):
 
 class EnsembleState(ProgramState):
     report: SearchReport | None = None
+    dropped: dict[str, list[str]] = {}
+    """By model, the parameters that its calls went without in tuning, such as `logprobs`."""
     recordings: list[str] = []
     links: dict[str, str] = {}
     combiner: Combiner | None = None

@@ -76,3 +76,45 @@ def test_recorded_runs_beat_the_papers_method_on_other_rows(data, cli):
 def test_a_decimal_comma_is_refused(cli):
     write("known.csv", "subject;relation;object\nMalta;hasArea;316,5")
     assert "known.csv, row 2: '316,5'" in cli("optimize lmkbc --train known.csv", 2).err
+
+
+def test_sixteen_known_subjects_publish_only_what_is_known(cli, serve):
+    """The model says "euro" of everything, which is right for half of the known subjects."""
+    options = serve(FakeModel(lambda prompt: '["euro"]')).options
+    write(
+        "own.toml", '[[relation]]\nname = "Money"\nquestion = "What does {subject} pay in?"\nwikidata_property = "P38"'
+    )
+    known = [f"land {at},Q{at},euro,Q4916" if at % 2 else f"land {at},Q{at},coin {at},Q9{at}" for at in range(1, 17)]
+    write("known.csv", "\n".join(["subject,subject_id,object,object_id", *known]))
+    write("new.csv", "subject,subject_id\nZorblatt,Q700\nland 2,Q2")
+    write("gold.csv", "subject,subject_id,object\nZorblatt,Q700,zorb\nland 2,Q2,coin 2")
+    cli(f"optimize lmkbc --catalogue own.toml --train known.csv {options}")
+    assert "1 of the model's facts conflict" in cli(f"predict compiled/lmkbc.json new.csv --out p.jsonl {options}").out
+    cli("export p.jsonl --catalogue own.toml --out p.csv")
+    for source in ("p.jsonl", "p.csv"):
+        cli(f"export {source} --catalogue own.toml --out facts.qs")
+        assert Path("facts.qs").read_text() == "Q2\tP38\tQ92\n"
+        scores = json.loads(cli(f"evaluate {source} gold.csv --catalogue own.toml --json").out)
+        assert (scores["f1"], scores["rows"], scores["known_rows"]) == (0, 1, 1)
+    floored = cli(f"predict compiled/lmkbc.json new.csv --out q.jsonl --min-precision 0.9 {options}")
+    assert "more known subjects" in floored.err and read("q.jsonl")[0]["Status"] == "withheld"
+
+
+def test_a_run_of_unreadable_replies_fails(cli, serve, ensemble, writer):
+    options = serve(FakeModel(lambda prompt: " ")).options
+    ensemble.save("facts.json"), writer.save("questions.json")
+    write("subjects.csv", f"subject,relation\nZorblatt,{BORDERS}"), write("forms.txt", "(JOIN a.b.mayor Ann)")
+    for command in (
+        f"optimize lmkbc --relations {BORDERS} --prompts 2",
+        "compile kqg_cot --k 2",
+        "compile kqg_cot --k 2 --method standard",
+        "predict facts.json subjects.csv --out f.jsonl",
+        "predict questions.json forms.txt --out q.jsonl",
+    ):
+        assert "were blank" in cli(f"{command} {options}", 1).err
+    assert not list(Path().glob("compiled/*.json"))
+
+
+def test_tuning_records_that_a_model_gives_no_probabilities(cli, serve):
+    assert "tuned without logprobs" in cli(f"optimize lmkbc --relations {BORDERS} {serve().options}").out
+    assert load("compiled/lmkbc.json").learned.state.dropped == {"hosted_vllm/fake": ["logprobs"]}

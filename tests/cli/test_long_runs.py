@@ -145,6 +145,7 @@ def test_dry_run_cost_limit_and_keys(cli, serve, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-very-secret")
     forms(30)
     server = serve()
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     command = f"{PREDICT} out.jsonl --lm gpt-4 --api-base {server.url}"
     assert "Estimate: 30 calls" in cli(f"{command} --dry-run").out
     assert not server.requests and not Path("out.jsonl").exists()

@@ -160,3 +160,19 @@ def test_relation_names_ignore_case_and_get_suggestions():
 def test_bad_catalogues(table, message):
     with pytest.raises(InputError, match=f"own.toml.*{message}"):
         read_catalogue(write("own.toml", f'[[relation]]\nname = "R"\n{table}'))
+
+
+def test_a_cell_merged_down_a_column_holds_for_each_row():
+    book = openpyxl.Workbook()
+    for row in (
+        ["subject", "relation", "object"],
+        ["Spain", "R", "euro"],
+        ["Italy"],
+        ["Japan", "R", "yen"],
+        [None, "R", "en"],
+    ):
+        book.active.append(row)
+    for cells in ("B2:B3", "C2:C3", "A4:A5"):
+        book.active.merge_cells(cells)
+    book.save("merged.xlsx")
+    assert facts("merged.xlsx") == [("Spain", "R", ["euro"]), ("Italy", "R", ["euro"]), ("Japan", "R", ["yen", "en"])]

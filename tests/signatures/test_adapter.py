@@ -4,7 +4,7 @@ import pytest
 from kbprompt.errors import InputError
 from kbprompt.programs import KQGCoT
 from kbprompt.signatures.adapter import CompactAdapter
-from kbprompt.signatures.facts import ListObjects
+from kbprompt.signatures.facts import ListAdapter, ListObjects
 from kbprompt.signatures.questions import RewriteDraft
 
 from ..fakes import fake_lm
@@ -63,3 +63,13 @@ def test_added_fields_reach_a_facts_prompt_and_are_read(ensemble):
 def test_an_input_that_no_signature_has_is_refused(lm):
     with pytest.raises(InputError, match="takes no 'audience'"):
         KQGCoT()(**FORM, audience="children")
+
+
+@pytest.mark.parametrize(("reply", "status"), [("1. Ana Ruiz", "cut off"), ("1. Ana Ruiz\n2. Bo Li", "whole")])
+def test_a_first_bullet_is_not_taken_for_the_whole_list(reply, status):
+    assert ListAdapter().parse(ListObjects, reply)["status"] == status
+
+
+def test_a_providers_refusal_is_no_question():
+    with dspy.context(lm=fake_lm(lambda prompt: "null")):
+        assert compiled(method="standard", k=1)(**FORM).status == "fallback"

@@ -19,7 +19,7 @@ from ...session import Session
 
 def student(current: Session, catalogue: str | None, answers: Sequence[Path] | None, encoding: str) -> PromptEnsemble:
     """An ensemble with its models and recorded answers bound."""
-    ensemble = PromptEnsemble(read_catalogue(catalogue, encoding=encoding) if catalogue else None)
+    ensemble = PromptEnsemble(read_catalogue(catalogue) if catalogue else None)
     ensemble.has_own_relations &= catalogue not in EDITIONS
     lms = current.connect(current.options.lm or ([] if answers else [default_model()]))
     return ensemble.bind(lms=lms, answers=recorded(answers or (), ensemble.catalogue, encoding))

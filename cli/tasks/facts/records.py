@@ -55,5 +55,9 @@ def summary(counts: Counter[str], rows: int) -> str:
     return "\n".join(lines)
 
 
+def unreadable_share(counts: Counter[str], rows: int) -> float:
+    return counts["unreadable"] / (counts["asked"] or 1)
+
+
 def _fields(fact: Fact) -> Record:
     return asdict(fact) | {"prior_only": fact.prior_only}

@@ -23,3 +23,5 @@ def show_tuned(state: EnsembleState, members: str, is_demo: bool) -> None:
     if report.answers_asked < report.answers_possible:
         saved = 1 - report.answers_asked / report.answers_possible
         print(f"Pruning saved {saved:.0%} of the {report.answers_possible:,} answers that asking every member takes.")
+    for model, lost in state.dropped.items():
+        print(f"{model} was tuned without {', '.join(lost)}.")

@@ -37,6 +37,7 @@ class FactTask:
     record = staticmethod(records.record)
     count = staticmethod(records.count)
     summary = staticmethod(records.summary)
+    unreadable_share = staticmethod(records.unreadable_share)
 
     def rows(self, program: PromptEnsemble, options: PredictOptions) -> Iterator[dspy.Example]:
         catalogue = program.catalogue
@@ -71,7 +72,7 @@ class FactTask:
         program.bind(lms=lms | stand_ins, answers=_recordings(program, options), search=search)
 
     def evaluate(self, predictions: Path, gold: Path, options: FileOptions, *, as_json: bool) -> None:
-        catalogue = read_catalogue(options.catalogue, encoding=options.encoding)
+        catalogue = read_catalogue(options.catalogue)
         written, wanted = predictions_with_gold(predictions, gold, catalogue, options.encoding)
         scores = score_facts(written, wanted, match=options.match, edition=options.edition, catalogue=catalogue)
         labels = sum(len(row.objects) for row in written)
@@ -87,6 +88,8 @@ class FactTask:
             [[name, *(f"{value:.4f}" for value in values)] for name, values in lines],
         )
         print(f"{scores.rows:,} of {scores.gold_rows:,} gold rows, by {scores.match} and the rules of {scores.edition}")
+        if scores.known_rows:
+            print(f"{scores.known_rows:,} rows are not scored, since their subjects were among the known facts")
         if scores.match == "id" and unlinked:
             print(f"{unlinked:.1%} of the predicted labels have no id; --match label scores those too")
 
@@ -94,7 +97,7 @@ class FactTask:
         return _FORMAT_BY_ENDING.get(out.suffix.lower())
 
     def export(self, predictions: Path, format: str, options: FileOptions) -> tuple[str, list[str]]:
-        catalogue = read_catalogue(options.catalogue, encoding=options.encoding)
+        catalogue = read_catalogue(options.catalogue)
         only = only_relation(catalogue, ())
         rows = read_facts(predictions, relation=only, catalogue=catalogue, encoding=options.encoding)
         export = export_facts(rows, format, catalogue, options.base, options.min_precision)

@@ -22,6 +22,8 @@ from ...session import Session
 from ..protocol import Record
 from .inputs import usable_questions
 
+_BLANK = "blank"
+
 
 class QuestionTask:
     name = "questions"
@@ -60,10 +62,14 @@ class QuestionTask:
         } | {name: value for name, value in optional.items() if value}
 
     def count(self, record: Record) -> dict[str, int]:
-        return {record["status"]: 1}
+        return {record["status"]: 1, _BLANK: "" in record.get("rejected", ())}
 
     def summary(self, counts: Counter[str], rows: int) -> str:
-        return f"Written by: {shares(counts)}"
+        statuses = {status: count for status, count in counts.items() if status != _BLANK}
+        return f"Written by: {shares(statuses)}"
+
+    def unreadable_share(self, counts: Counter[str], rows: int) -> float:
+        return counts[_BLANK] / rows
 
     def evaluate(self, predictions: Path, gold: Path, options: FileOptions, *, as_json: bool) -> None:
         written = usable_questions(predictions, options.encoding)

@@ -142,7 +142,7 @@ def test_a_good_relation_does_not_vouch_for_a_bad_one():
     assert [config.proof.bound(1) >= 0.9 for config in program.learned.state.configs] == [True, False]
 
 
-@pytest.mark.parametrize(("reply", "message"), [("", "blank, cut off or no list"), ("I don't know.", "do not know")])
+@pytest.mark.parametrize(("reply", "message"), [("", "blank, cut off or not"), ("I don't know.", "do not know")])
 def test_tuning_on_unusable_replies_fails(reply, message):
     with pytest.raises(RunError, match=message):
         tuned(KNOWN, lambda prompt: reply)
