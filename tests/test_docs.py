@@ -20,7 +20,7 @@ def test_examples_run(page, cli, serve, monkeypatch):
     write(
         "presets.toml",
         "".join(
-            f'[{name}]\nmodel = "hosted_vllm/{name}"\napi_base = ["{url}"]\n'
+            f'["{name}"]\nmodel = "hosted_vllm/{name}"\napi_base = ["{url}"]\n'
             for name in ("fake", "gpt-4", "gpt-6.1-sol", "llama2-70b")
         ),
     )
