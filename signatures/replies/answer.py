@@ -12,6 +12,9 @@ _ANSWER_MARK = re.compile(
 )
 _ANSWER_TAG = re.compile(r"<answer>([^<]*)</answer>|\\boxed\{([^{}]*)\}")
 _OTHER_THINKING = re.compile(r"<(/?)(?:thinking|reasoning)>")
+_END_OF_TURN = re.compile(r"(?<=\S)\s*<\|(?:eot_id|im_end|endoftext)\|>")
+_LINK = re.compile(r"\[([^\[\]\"]+)\]\(https?://[^()\s]+\)")
+_CITATIONS = re.compile(r"(?<=[^\W\d]{3}) ?(?:\[\d{1,2}\])+(?=\.)")
 _SPECIAL_TOKEN = re.compile(r"<\|\w+\|>|</s>")
 _NEXT_QUESTION = re.compile(rf"\n(?:{QUESTION.pattern}):", re.I)
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -19,8 +22,10 @@ _TRIPLE = re.compile(rf"^\(({_STRING}), *{_STRING}, *", re.M)
 
 
 def answer_part(reply: str) -> str:
-    text = _OTHER_THINKING.sub(r"<\1think>", _SPECIAL_TOKEN.sub("", reply))
-    text = _NEXT_QUESTION.split(without_thinking(text))[0]
+    text = _SPECIAL_TOKEN.sub("", _END_OF_TURN.split(reply)[0])
+    text = without_thinking(_OTHER_THINKING.sub(r"<\1think>", text))
+    text = _NEXT_QUESTION.split(text)[0]
+    text = _CITATIONS.sub("", _LINK.sub(r"\1", text))
     tagged = _ANSWER_TAG.findall(text)
     if len(set(tagged)) > 1:
         raise Doubtful

@@ -33,6 +33,7 @@ _CLOSERS = {"[": "]", "{": "}"}
 _COMMENT = re.compile(r"(?://|#).*|/\*.*?\*/")
 # Only a quote beside a comma or a bracket delimits an item, so that apostrophes survive.
 _OTHER_QUOTE = re.compile(r"""([\[,]\s*)['‘“„«]|['’”“»](?=\s*(?:\]|,\s*(?:['"‘“„«\]]|$)))""")
+_OTHER_COMMA = re.compile(r'"\s*[，、；;،]\s*"')
 _GROUPED_NUMBER = re.compile(r"\[\s*(-?\d{1,2}(?:,\d{3})+(?:\.\d+)?)\s*\]")
 _MOST_CUTS = 8
 
@@ -48,10 +49,13 @@ def read_json(text: str, *, numbers: bool) -> Listed | None:
     """A reply that is one JSON list or object, or null, and nothing else."""
     if text == "null":
         return Listed([], "abstained")
-    if not text.startswith(("[", "{")) or (numbers and _GROUPED_NUMBER.fullmatch(text)):
+    if not text.startswith(("[", "{", '"[')) or (numbers and _GROUPED_NUMBER.fullmatch(text)):
         return None
     try:
         value = json.loads(text)
+        # Some models encode their list twice.
+        if isinstance(value, str):
+            value = json.loads(value)
     except ValueError:
         return None
     return _listed(value, numbers=numbers)
@@ -122,6 +126,7 @@ def _read_span(source: str, is_closed: bool, *, numbers: bool) -> Listed:
 
 
 def _parsed(source: str, *, numbers: bool) -> object:
+    source = _OTHER_COMMA.sub('", "', source)
     try:
         return json.loads(source)
     except ValueError:
@@ -158,7 +163,7 @@ def _repaired(source: str) -> list[str]:
     rest = source.replace('\\"', '"')
     for item in items:
         gap, found, rest = rest.partition(f'"{item}"')
-        if not found or re.search(r'"[\s,]*"', item) or not _is_blank(gap):
+        if not found or re.search(r'"\W*"', item) or not _is_blank(gap):
             raise Doubtful
     if not _is_blank(rest):
         raise Doubtful
@@ -229,6 +234,8 @@ def _answer_in(record: dict[object, object], *, numbers: bool, is_item: bool = F
     keys = [key for key in candidates if key in KEYS]
     if not keys:
         keys = [key for key in candidates if isinstance(fields[key], list) or (numbers and key not in SPOILERS)]
+    if not keys and is_item:
+        keys = [key for key in candidates if isinstance(fields[key], str)]
     # An item may have any attributes, but beside the "name" of a whole reply, another field may be the answer.
     if len(keys) != 1 or (len(candidates) > 1 and not is_item) or casts_doubt(" ".join(fields)):
         raise Doubtful

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _LISTS = ("bullet_list", "ordered_list", "table")
 _OTHER_BULLET = re.compile(r"^([ \t]*)(?:[•●◦▪‣・–—]|[a-z]\) )[ \t]*", re.M)
+_RUN_IN_BULLET = re.compile(r"(?<=\S) +(?=[•●] )")
 _RUN_IN_NUMBER = re.compile(r"(?:^|[,;]? )\(?(\d{1,2})[.)] ")
 
 
@@ -31,6 +32,7 @@ def unfenced(text: str) -> str:
 
 def markdown_items(text: str, *, cut_off: bool) -> list[str] | None:
     """The names in a reply's one list or table. None if it has neither."""
+    text = _RUN_IN_BULLET.sub("\n", text) if text.startswith(("•", "●")) else text
     text = _OTHER_BULLET.sub(r"\1- ", "\n".join(map(_one_item_a_line, text.splitlines())))
     if not re.search(r"^\s*([-*+]|\d+[.)])\s|\|", text, re.M):
         return None

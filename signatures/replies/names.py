@@ -38,7 +38,7 @@ def is_name(text: str) -> bool:
     if not words or len(words) > _MOST_WORDS or meaning(text) != "object" or not any(map(str.isalnum, text)):
         return False
     if (
-        any(mark in text for mark in "?？。<>[]{}|=→;`~_")
+        any(mark in text for mark in "?？。<>[]{}|=→;`~_•●")
         or text.endswith((":", "：", "!", "...", "…"))
         or "://" in text
     ):
