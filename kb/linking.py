@@ -14,6 +14,8 @@ from .verbalize.english import FUNCTION_WORDS, PREPOSITIONS, stems
 _NOT_AN_ENTITY = re.compile(r"disambiguation page|wikimedia|family name|given name|scientific article", re.I)
 _QUALIFIED = re.compile(r"(.+?)(?:, (.+)| \((.+)\))")
 _PROMINENCE = 100
+_SETTLEMENTS = frozenset(["city", "town", "village"])
+_PHRASE_BREAK = re.compile(r"[,;()]|\b(?:in|of|from|and)\b")
 
 
 class Entity(NamedTuple):
@@ -109,7 +111,7 @@ class Linker:
         if qualifier and not hits:
             # "Paris, Texas" is a Paris only if its description says Texas.
             named = self._fitting_hits(self._search, name)
-            hits = [hit for hit in named if f" {fold(qualifier)} " in f" {fold(hit.description)} "]
+            hits = [hit for hit in named if _phrases(qualifier) <= _phrases(hit.description)]
         return _unambiguous([hit for hit in hits if hit.id in self._by_id] or hits)
 
     def _fitting_hits(self, search: Search, label: str) -> list[Hit]:
@@ -157,9 +159,15 @@ def other_spelling(label: str, entities: Mapping[str, Entity], types: Sequence[s
 def _spellings(label: str, types: Sequence[str]) -> list[str]:
     key = label_key(label)
     keys = [key, key.removesuffix("s") if label.islower() else key]
-    for kind in types:
+    # Kansas City is not Kansas, nor Quebec City Quebec.
+    for kind in types if _SETTLEMENTS.isdisjoint(types) else ():
         keys += [f"{key} {kind}", key.removesuffix(f" {kind}"), key.removeprefix(f"{kind} of ")]
     return keys
+
+
+def _phrases(text: str) -> set[str]:
+    """Whole ones, so that West Virginia does not hold Virginia."""
+    return {fold(phrase) for phrase in _PHRASE_BREAK.split(text)} - {""}
 
 
 def _unambiguous(hits: Sequence[Hit]) -> str:

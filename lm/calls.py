@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import dspy
 from dspy.adapters.base import Prompt
 from dspy.clients.requests import build_request
 from dspy.lm15 import Config, Request, Response
@@ -45,7 +46,12 @@ def complete(lm: Any, prompt: Prompt, options: Options) -> Response:
         logprobs=options.logprobs,
         extensions={"continue_text": True, "list_limit": options.list_limit},
     )
-    return lm(Request(model=lm.model, messages=prompt.messages, config=config))
+    request = Request(model=lm.model, messages=prompt.messages, config=config)
+    if dspy.settings.send_stream is None:
+        return lm(request)
+    # Under `dspy.streamify` too, a reply is checked and voted on before any of it is shown.
+    with dspy.context(send_stream=None):
+        return lm(request)
 
 
 def _portable(lm: Any, options: Options, temperature: float) -> dict[str, Any]:

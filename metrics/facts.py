@@ -1,7 +1,8 @@
 """Precision, recall and F1 of predicted objects, by the rules of each LM-KBC edition."""
 
+import itertools
 import string
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -109,7 +110,7 @@ def right_objects(objects: Sequence[Entity], gold: dspy.Example, relation: Relat
     """Which objects are right. Even `by_id`, numbers and labels without an id are judged by label."""
     tolerance = relation.tolerance if relation.is_number else None
     by_label = right_labels([entity.label for entity in objects], gold, tolerance)
-    if not by_id or relation.is_number:
+    if not by_id or relation.is_number or not is_linked(gold):
         return by_label
     return [entity.id in gold.object_ids if entity.id else mark for entity, mark in zip(objects, by_label, strict=True)]
 
@@ -179,14 +180,21 @@ def score_facts(
     if not pairs:
         raise InputError("every subject was among the program's known facts, so there is no prediction to score")
     for prediction, row in pairs:
-        if rules.match == "id":
+        tolerance = _tolerance(catalogue, row.relation)
+        if rules.match == "id" and is_linked(row) and not tolerance:
             scores[row.relation].append(_by_id(prediction, row))
         else:
-            scores[row.relation].append(_by_label(prediction.objects, row, rules, _tolerance(catalogue, row.relation)))
+            scores[row.relation].append(_by_label(prediction.objects, row, rules, tolerance))
     relations = {name: _mean(rows) for name, rows in sorted(scores.items())}
     rows = [score for rows in scores.values() for score in rows]
     overall = _mean(rows if rules.mean_over == "rows" else list(relations.values()))
     return FactScores(*overall, relations, len(rows), len(gold), rules.match, edition, len(predictions) - len(pairs))
+
+
+def is_linked(gold: dspy.Example) -> bool:
+    """Whether a row can be scored by id. Otherwise an object without one would look like no object."""
+    ids = gold.get("object_ids") or []
+    return not gold.objects or (bool(ids) and all(ids))
 
 
 def pair_facts(
@@ -195,21 +203,27 @@ def pair_facts(
     """Each prediction with its gold row: by subject id where both have one, and otherwise by name, in order."""
     if not predictions:
         raise InputError("there are no predictions to score")
-    by_id = all(row.get("subject_id") for row in (*predictions, *gold))
-
-    def key(row: dspy.Example) -> tuple[str, str]:
-        return row.subject_id if by_id else row.subject, row.relation.casefold()
-
-    waiting = defaultdict(deque)
-    for row in gold:
-        waiting[key(row)].append(row)
-    pairs = []
-    for prediction in predictions:
-        if not waiting[key(prediction)]:
+    by_id = defaultdict(list)
+    by_name = defaultdict(list)
+    for at, row in enumerate(gold):
+        by_id[row.get("subject_id"), row.relation.casefold()].append(at)
+        by_name[row.subject, row.relation.casefold()].append(at)
+    taken: set[int] = set()
+    found = {}
+    # Predictions with an id choose first, so that one without cannot take a namesake's row.
+    for number in sorted(range(len(predictions)), key=lambda number: not predictions[number].get("subject_id")):
+        prediction = predictions[number]
+        id = prediction.get("subject_id")
+        relation = prediction.relation.casefold()
+        named = (at for at in by_name[prediction.subject, relation] if not (id and gold[at].get("subject_id")))
+        fitting = itertools.chain(by_id[id, relation] if id else (), named)
+        at = next((at for at in fitting if at not in taken), None)
+        if at is None:
             place = prediction.get("place", "a prediction")
             raise InputError(f"{place}: the gold has no row left for {prediction.subject!r}, {prediction.relation}")
-        pairs.append((prediction, waiting[key(prediction)].popleft()))
-    return pairs
+        taken.add(at)
+        found[number] = gold[at]
+    return [(prediction, found[number]) for number, prediction in enumerate(predictions)]
 
 
 def calibration(probabilities: np.ndarray, right: np.ndarray) -> list[tuple[float, float, int]]:

@@ -1,12 +1,15 @@
 """The programs' predictors: how one is called, and what of it is saved."""
 
 import copy
+import logging
 from collections.abc import Mapping
 from typing import Any, Self
 
 import dspy
 
 from ..errors import InputError
+
+_log = logging.getLogger("kbprompt")
 
 
 class PortablePredict(dspy.Predict):
@@ -18,6 +21,10 @@ class PortablePredict(dspy.Predict):
     def load_state(self, state: dict[str, Any], *, allow_unsafe_lm_state: bool = False) -> dspy.Predict:
         signature: Any = self.signature
         saved = state["signature"]
+        if len(saved["fields"]) > len(signature.fields):
+            _log.warning(
+                "the saved program had fields of yours; add them to a new program's signature, then call its `load`"
+            )
         # DSPy pairs saved descriptions with fields by position, which only holds if no field has come or gone.
         if len(saved["fields"]) != len(signature.fields):
             saved = saved | {"fields": []}

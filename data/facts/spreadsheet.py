@@ -80,6 +80,8 @@ def line_guards(row: Row, facts: list[Fact]) -> dict[str, Any]:
     of_fact = read_guards(row, row.fields, OF_FACT, strict=strict)
     if strict:
         of_fact["sources"] = [source.strip() for source in row.text("sources").split(";") if source.strip()]
+    if strict and row.text("wording"):
+        of_fact["wording"] = row.text("wording")
     home = "facts"
     if marks.get("conflict"):
         home = "conflicts"

@@ -35,12 +35,13 @@ def known_rows(rows: Sequence[dspy.Example], numeric: Iterable[str] = ()) -> lis
 
 
 def _ids_follow_labels(rows: Sequence[tuple[list[str], list[str]]]) -> bool:
-    """Some editions list ids in another order than labels, which shows as one label beside different ids."""
+    """Some editions list ids in another order than labels, which shows as a label beside another of its row's ids."""
     seen: dict[str, str] = {}
     agreements = []
     for labels, ids in rows:
         for label, id in zip(labels, ids, strict=True) if len(labels) == len(ids) else ():
-            if id and label in seen and len(ids) > 1:
+            # A namesake has an id of its own. Only the usual id in another place shows another order.
+            if id and seen.get(label) in ids and len(ids) > 1:
                 agreements.append(seen[label] == id)
             elif id:
                 seen.setdefault(label, id)

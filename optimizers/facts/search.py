@@ -11,9 +11,10 @@ from typing import Any, Literal
 import dspy
 from dspy.teleprompt.teleprompt import Teleprompter
 
+from ...data.facts.ids import plain_id
 from ...data.facts.relations import Relation
 from ...errors import InputError, unknown
-from ...metrics.facts import Match
+from ...metrics.facts import Match, is_linked
 from ...programs.facts.program import PromptEnsemble
 from ...programs.facts.state import EnsembleState, Member, RelationConfig
 from ...programs.learned import self_hosted
@@ -88,7 +89,8 @@ class EnsembleSearch(Teleprompter):
         splits = self._splits(program, trainset, valset)
         lms = list(filter(None, program.sources.lms.values() or [program.list_objects.lm or dspy.settings.lm]))
         hosted = self_hosted(lms)
-        state = EnsembleState(self_hosted=hosted, recordings=list(program.sources.recordings), links=dict(self.links))
+        links = {label: plain_id(id) for label, id in self.links.items()}
+        state = EnsembleState(self_hosted=hosted, recordings=list(program.sources.recordings), links=links)
         untuned = self._untuned(program, [(each.relation, each.taught) for each in splits])
         program.learned.state = state.model_copy(update={"configs": untuned})
 
@@ -97,7 +99,8 @@ class EnsembleSearch(Teleprompter):
         if bare and self.method != "prior":
             _log.warning("too few known facts to tune %s; the majority of the prompts decides", ", ".join(bare))
         found = self._search(program, tuning) if tuning else {}
-        configs = {config.relation.name: config for config in (*untuned, *found.pop("configs", ()))}
+        within_budget = map(self._within_budget, untuned)
+        configs = {config.relation.name: config for config in (*within_budget, *found.pop("configs", ()))}
         # The tuning rows are known facts too, and are now free to teach.
         for whole in self._untuned(program, [(each.relation, each.known) for each in splits]):
             name = whole.relation.name
@@ -163,6 +166,10 @@ class EnsembleSearch(Teleprompter):
             configs.append(RelationConfig.majority(relation, members, examples=examples, **shared))
         return configs
 
+    def _within_budget(self, untuned: RelationConfig) -> RelationConfig:
+        members = untuned.members[: self.budget]
+        return untuned.model_copy(update={"members": members, "threshold": len(members) // 2 + 1})
+
     def _members(self, program: PromptEnsemble, relation: Relation) -> list[Member]:
         sources = program.sources
         lm = program.list_objects.lm or dspy.settings.lm
@@ -171,9 +178,12 @@ class EnsembleSearch(Teleprompter):
         return [*map(Member, sources.recordings), *(Member(model, prompt) for prompt in prompts for model in models)]
 
     def _scores_by_id(self, program: PromptEnsemble, tuning: Mapping[str, Rows]) -> bool:
-        gold_has_ids = any(any(row.object_ids) for rows in tuning.values() for row in rows)
+        named = [row for name, rows in tuning.items() if not program.catalogue[name].is_number for row in rows]
+        gold_has_ids = any(any(row.object_ids) for rows in tuning.values() for row in rows) and all(
+            map(is_linked, named)
+        )
         if self.match == "id" and not gold_has_ids:
-            raise InputError("the tuning rows have no object ids; match by label")
+            raise InputError("some objects of the tuning rows have no id; match by label")
         sources = program.sources
         answers_have_ids = sources.search is not None or any(each.has_ids for each in sources.recordings.values())
         return self.match == "id" if self.match else gold_has_ids and answers_have_ids

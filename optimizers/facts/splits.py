@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import dspy
 
+from ...data.facts.ids import plain_id
 from ...data.facts.readers import as_gold, require_gold, require_numbers
 from ...data.facts.relations import Catalogue, Relation
 from ...errors import InputError
@@ -45,8 +46,12 @@ def by_relation(rows: Sequence[dspy.Example], catalogue: Catalogue, *, skip_unkn
             raise InputError(f"{place}: {error}") from None
         if relation.is_number:
             require_numbers(row)
-        labels, ids = list(map(str, row.objects)), row.get("object_ids") or []
-        grouped[relation.name].append(row.copy(relation=relation.name, objects=labels, object_ids=ids))
+        labels = list(map(str, row.objects))
+        ids = [plain_id(id or "") for id in row.get("object_ids") or ()]
+        subject_id = plain_id(row.get("subject_id") or "")
+        grouped[relation.name].append(
+            row.copy(relation=relation.name, objects=labels, object_ids=ids, subject_id=subject_id)
+        )
     return defaultdict(list, {name: as_gold(checked) for name, checked in grouped.items()})
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from ...data.facts.relations import Relation
 from ...kb.labels import label_key
@@ -12,8 +12,7 @@ from ...kb.values import within
 RowStatus = Literal["found", "none", "unknown", "withheld"]
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+class Fact(NamedTuple):
     """One object of a subject.
 
     Args:

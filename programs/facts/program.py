@@ -6,6 +6,7 @@ from typing import Any, Self
 import dspy
 from dspy.utils.exceptions import LMError
 
+from ...data.facts.ids import plain_id
 from ...data.facts.relations import Catalogue, Relation, read_catalogue
 from ...errors import InputError
 from ...kb.linking import Entity, Search
@@ -87,11 +88,11 @@ class PromptEnsemble(Program):
         decider = Decider(config, resources.stats, self.learned.state.combiner)
         self._note_mismatches(config)
 
-        evidence = Evidence(Entity(str(subject), subject_id), [None] * len(config.members), added)
+        evidence = Evidence(Entity(str(subject), plain_id(subject_id or "")), [None] * len(config.members), added)
         with dspy.context(trace=(steps := [])):
             predicted = decider.prior() if config.rule == "prior" else self._ask(resources, decider, evidence)
-        known = resources.stats.known_row(evidence.subject)
-        outcome = predicted.beside_known(known.objects, config.relation) if known else predicted
+        known = resources.known_objects(evidence.subject)
+        outcome = predicted if known is None else predicted.beside_known(known, config.relation)
         if outcome.status != "unknown":
             trace.record(steps, config.relation, str(subject), [fact.label for fact in outcome.facts])
         outcome = outcome.above(min_precision)

@@ -41,6 +41,13 @@ class RelationResources:
     same_kind: Mapping[str, Entity]
     """The linked objects of all relations with this one's kind of object, by `label_key`."""
 
+    def known_objects(self, subject: Entity) -> list[Entity] | None:
+        """None unless the subject is among the known facts. The user's own ids go first here too."""
+        row = self.stats.known_row(subject)
+        if row is None:
+            return None
+        return [Entity(label, self.own_links.get(label_key(label), id)) for label, id in row.objects]
+
     @cached_property
     def stats(self) -> RelationStats:
         return RelationStats(self.config.known)

@@ -151,3 +151,17 @@ def test_linking_through_the_command_line(cli, serve):
         "Nowhere": None,
     }
     assert len(searched) == 2
+
+
+@pytest.mark.parametrize(
+    ("known", "label"), [("Mexico City", "Mexico"), ("Quebec", "Quebec City"), ("Washington", "Washington State")]
+)
+def test_a_settlement_is_not_the_region_of_its_name(known, label):
+    hits = Hits([Hit("Q1", known, "city")])
+    linker = Linker([Entity(known, "Q1")], own={}, elsewhere={}, object_types=["city", "state"], search=hits)
+    assert linker.link(label) == Entity(label)
+
+
+def test_a_qualifier_is_a_whole_phrase():
+    linker = Linker([], own={}, elsewhere={}, search=Hits([Hit("Q1", "Charleston", "capital of West Virginia, USA")]))
+    assert [linker.link(f"Charleston, {state}").id for state in ("Virginia", "West Virginia")] == ["", "Q1"]

@@ -116,3 +116,19 @@ def test_known_rows_are_no_predictions():
     assert (scores.f1, scores.rows, scores.known_rows) == (0, 1, 1)
     with pytest.raises(InputError, match="no prediction to score"):
         score_facts([gold[0].copy(known=True)], gold)
+
+
+def fact_row(subject, objects, ids=(), subject_id=""):
+    return dspy.Example(subject=subject, subject_id=subject_id, relation="R", objects=objects, object_ids=list(ids))
+
+
+@pytest.mark.parametrize(("objects", "f1"), [(["N'Djamena"], 1), (["Oslo"], 0.5), ([], 0.5)])
+def test_gold_without_an_id_is_not_gold_without_an_object(objects, f1):
+    gold = [fact_row("Peru", ["Lima"], ["Q2868"]), fact_row("Chad", ["N'Djamena"], [""])]
+    assert score_facts([gold[0], fact_row("Chad", objects)], gold).f1 == f1
+
+
+def test_namesakes_are_paired_by_id_though_another_row_has_none():
+    gold = [fact_row("Georgia", ["Tbilisi"], [], "Q230"), fact_row("Georgia", ["Atlanta"], [], "Q1428")]
+    gold.append(fact_row("Peru", ["Lima"]))
+    assert score_facts(gold[::-1], gold).f1 == 1

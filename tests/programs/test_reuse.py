@@ -177,3 +177,9 @@ def test_a_child_that_dspy_optimized_is_saved_with_its_parent(lm, writer):
     Quiz(child).save("quiz.json")
     (fresh := Quiz()).load("quiz.json")
     assert fresh.ask.learned.state == writer.learned.state and len(fresh.ask.rewrite.demos) == 3
+
+
+def test_streamify_gives_the_whole_prediction(serve, ensemble):
+    with dspy.context(lm=connect("hosted_vllm/x", api_base=serve().url)):
+        [prediction] = dspy.streamify(ensemble, async_streaming=False)(subject="Zorblatt", relation=BORDERS)
+    assert "Something" in prediction.objects

@@ -1,7 +1,6 @@
 """What `predict` writes for a row of facts, and says about them all."""
 
 from collections import Counter
-from dataclasses import asdict
 
 import dspy
 
@@ -60,4 +59,4 @@ def unreadable_share(counts: Counter[str], rows: int) -> float:
 
 
 def _fields(fact: Fact) -> Record:
-    return asdict(fact) | {"prior_only": fact.prior_only}
+    return fact._asdict() | {"prior_only": fact.prior_only}

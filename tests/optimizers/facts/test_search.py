@@ -213,3 +213,13 @@ def test_a_killed_search_does_not_stop_the_next(damage):
         log.write_bytes(whole[:-20] if damage == "torn" else whole.replace(b'"op_code"', b"\0", 3))
     assert searched(gold, members, method="default", storage="study.log").learned.state.configs == wanted
     assert len(stored_trials()) > 40
+
+
+def test_a_namesake_does_not_cast_doubt_on_the_order_of_ids():
+    rows = [row("s", ["peso"], object_ids=["Q1"]), row("t", ["peso", "UF"], object_ids=["Q2", "Q3"])]
+    assert known_rows(rows)[1].objects == [Entity("peso", "Q2"), Entity("UF", "Q3")]
+
+
+def test_a_budget_holds_without_tuning(lm):
+    program = EnsembleSearch(relations=[BORDERS], budget=2).compile(PromptEnsemble(), trainset=[])
+    assert program(subject="Chile", relation=BORDERS).asked == 2

@@ -160,3 +160,12 @@ def test_a_common_object_is_not_added_where_every_known_subject_has_one():
     rows = [row(f"s{at}", ["euro" if at % 5 < 2 else f"coin {at}"]) for at in range(16)]
     program = tuned(rows, lambda prompt: json.dumps([f"coin {random.Random(subject_of(prompt)).randrange(16)}"]))
     assert len(answering(program, '["forint"]').objects) == 1
+
+
+def test_uris_and_own_links_reach_the_known_facts():
+    rows = [row("Panama", ["balboa", "dollar"], object_ids=["", "wd:Q4917"], subject_id="wd:Q804")]
+    search = EnsembleSearch(links={"balboa": "wd:Q210472"})
+    program = search.compile(PromptEnsemble([CITIES]), trainset=rows)
+    prediction = answering(program, "[]", "The isthmus", subject_id="http://www.wikidata.org/entity/Q804")
+    assert [fact.id for fact in prediction.facts] == ["Q210472", "Q4917"]
+    assert "Q4917" in json.dumps(prediction.toDict())
