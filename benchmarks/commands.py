@@ -41,8 +41,8 @@ load("asker.json")(logical_form="(JOIN (R geo.country.capital) Peru)")
 """
 
 
-def write_inputs(size, kinds=("forms", "facts")):
-    """Public rows, repeated under new names."""
+def write_inputs(size, kinds=("forms", "facts", "subjects")):
+    """Public rows, repeated under new names. No name in `subjects` is in `facts`, so none is answered as known."""
 
     def form(at, row):
         names = {id: f"{name} {at}x" for id, name in row.names.items()}
@@ -51,8 +51,11 @@ def write_inputs(size, kinds=("forms", "facts")):
     def fact(at, row):
         return {"subject": f"{row.subject} {at}", "relation": row.relation, "objects": row.objects}
 
+    def subject(at, row):
+        return fact(size + at, row)
+
     for kind in kinds:
-        renamed, rows = (form, FORMS) if kind == "forms" else (fact, FACTS)
+        renamed, rows = {"forms": (form, FORMS), "facts": (fact, FACTS), "subjects": (subject, FACTS)}[kind]
         with Path(f"{kind}.jsonl").open("w") as file:
             file.writelines(json.dumps(row) + "\n" for row in map(renamed, range(size), itertools.cycle(rows)))
 
@@ -72,13 +75,16 @@ def command(text):
 def commands(model):
     yield "compile, paper", command(f"compile kqg_cot --pool forms.jsonl --method paper {model}")
     yield "optimize, 4 prompts", command(f"optimize lmkbc --train facts.jsonl --prompts 4 --tune-rows 30 {model}")
-    for kind, program, rows in (("questions", "kqg_cot", "forms"), ("facts", "lmkbc", "facts")):
+    for kind, program, rows in (("questions", "kqg_cot", "forms"), ("facts", "lmkbc", "subjects")):
         yield (
             f"predict {kind}",
             command(f"predict compiled/{program}.json {rows}.jsonl --out p.jsonl --overwrite {model}"),
         )
         yield f"evaluate {kind}", command(f"evaluate p.jsonl {rows}.jsonl --no-meteor")
-        yield f"export {kind}", command(f"export p.jsonl --out exported.{'csv' if kind == 'facts' else 'json'}")
+        yield (
+            f"export {kind}",
+            command(f"export p.jsonl --out exported.{'csv' if kind == 'facts' else 'json'} --overwrite"),
+        )
         yield f"report {kind}", command(f"report compiled/{program}.json p.jsonl {rows}.jsonl")
 
 
