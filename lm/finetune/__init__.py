@@ -1,0 +1,1 @@
+"""LoRA fine-tuning of an embedded model, behind `dspy.LM.finetune`."""
