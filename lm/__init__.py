@@ -10,13 +10,15 @@ from ..errors import InputError
 from ..paths import default_cache_dir
 from .dry_run import DryRunBackend
 from .engine import AsyncEngine, Engine
+from .finetune.provider import LoraProvider
+from .finetune.store import finetuned_dir
 from .local.backend import LocalBackend
 from .presets import Preset, presets
 from .remote.backend import RemoteBackend
 from .remote.errors import redact
 from .usage import Meter, Used
 
-__all__ = ["DEFAULT_MODEL", "Meter", "Used", "connect", "default_model"]
+__all__ = ["DEFAULT_MODEL", "Meter", "Used", "connect", "default_model", "finetuned_dir"]
 
 DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 
@@ -37,6 +39,8 @@ def connect(
 ) -> dspy.LM:
     """A `dspy.LM` for `local/<hub id or folder>`, a preset, or any litellm name.
 
+    A local folder may hold a LoRA adapter, and a local model's `finetune` makes one.
+
     Args:
         name: By default `default_model()`. Nothing is loaded or contacted until a reply is missing from the cache.
         api_base: The server's address, or those of several replicas.
@@ -53,18 +57,22 @@ def connect(
     name = name or default_model()
     meter = meter or Meter()
     addresses = [api_base] if isinstance(api_base, str) else list(api_base or ())
+    provider = None
     if not name.startswith("local/"):
         backend = RemoteBackend(_preset(name, addresses), meter)
     elif addresses:
         raise InputError(f"{name} runs in this process and takes no address; name the server's model with --lm")
     else:
         backend = LocalBackend(name.removeprefix("local/"), meter)
+        provider = LoraProvider(cache, cache_dir, meter, dry_run)
     folder = Path(cache_dir or default_cache_dir()) if cache else None
     if dry_run:
         backend = DryRunBackend(backend, meter)
     engine = Engine(name, backend, meter, folder, store=not dry_run, has_address=bool(addresses))
     # The engine has its own cache and retries: DSPy's cache cannot tell two servers apart.
-    return dspy.LM(name, "chat", engine=engine, async_engine=AsyncEngine(engine), cache=False, num_retries=0)
+    return dspy.LM(
+        name, "chat", engine=engine, async_engine=AsyncEngine(engine), provider=provider, cache=False, num_retries=0
+    )
 
 
 def _preset(name: str, addresses: list[str]) -> Preset:

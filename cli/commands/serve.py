@@ -12,15 +12,15 @@ from ..console import say
 
 def serve(
     context: Context,
-    preset: Annotated[str, Argument(help="A preset that says how it is served, such as llama2-70b.")],
+    model: Annotated[str, Argument(help="A preset such as llama2-70b, or the folder of a fine-tuned adapter.")],
     host: Annotated[str, Option(help="The loopback address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=1, max=65535)] = 8000,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the command, and start nothing.")] = False,
 ) -> None:
-    """Start vLLM for a preset. Anything after `--` is passed on to it."""
+    """Start vLLM for a preset, or for an adapter under its folder's name. Anything after `--` is passed on to it."""
     from ...lm.remote.vllm import missing_requirements, serving_of, vllm_command
 
-    settings, serving = serving_of(preset)
+    settings, serving = serving_of(model)
     command = vllm_command(settings, serving, host, port, context.args)
     missing = missing_requirements(serving)
     if dry_run:
@@ -28,7 +28,7 @@ def serve(
         for lack in missing:
             say(f"Note: {lack}")
     elif missing:
-        raise RunError(f"cannot serve {preset}: {'; '.join(missing)}")
+        raise RunError(f"cannot serve {model}: {'; '.join(missing)}")
     else:
         # vLLM would otherwise report its use to its makers.
         os.execvpe(command[0], command, {"VLLM_NO_USAGE_STATS": "1", **os.environ})

@@ -1,5 +1,6 @@
 """The backend that runs a model in this process."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from dspy.utils.exceptions import LMError
 from ..gathering import Gatherer
 from ..jobs import Completion, Deliver, Job
 from ..usage import Meter, Price
+from .lora import CONFIG_FILE, WEIGHTS_FILE, is_lora_folder, read_lora
 
 if TYPE_CHECKING:
     from .model import LoadedModel
@@ -19,7 +21,7 @@ class LocalBackend:
     """Runs one batch at a time. The weights load on the first job.
 
     Args:
-        source: A hub id or a folder.
+        source: A hub id, or the folder of a model or of a LoRA adapter.
         meter: Counts the calls.
     """
 
@@ -32,12 +34,7 @@ class LocalBackend:
 
     @property
     def identity(self) -> str:
-        folder = Path(self._source)
-        if not folder.is_dir():
-            return f"hub {self._source}"
-        # Weights saved again under the same name are another model.
-        files = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.iterdir())
-        return f"folder {folder.resolve()} {files}"
+        return model_identity(self._source)
 
     @cached_property
     def _model(self) -> "LoadedModel":
@@ -55,3 +52,23 @@ class LocalBackend:
             deliver(position, outcome)
 
         self._model.run(jobs, count_and_deliver)
+
+
+def model_identity(source: str) -> str:
+    """Differs between any two models. An adapter keeps its own wherever it is copied."""
+    if not is_lora_folder(source):
+        return _weights_identity(source)
+    base = read_lora(source).base
+    digest = hashlib.sha256()
+    for name in (CONFIG_FILE, WEIGHTS_FILE):
+        digest.update(Path(source, name).read_bytes())
+    return f"lora {digest.hexdigest()} on {_weights_identity(base)}"
+
+
+def _weights_identity(source: str) -> str:
+    folder = Path(source)
+    if not folder.is_dir():
+        return f"hub {source}"
+    # Weights saved again under the same name are another model.
+    files = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.iterdir())
+    return f"folder {folder.resolve()} {files}"
