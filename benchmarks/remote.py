@@ -10,7 +10,9 @@ from transformers import AutoTokenizer
 from kbprompt.cli.console import table
 from kbprompt.data import read_facts, read_questions
 from kbprompt.kb.forms.sexpr import parse
+from kbprompt.kb.verbalize.analysis import analyse
 from kbprompt.kb.verbalize.questions import template_question
+from kbprompt.kb.verbalize.steps import step_list
 from kbprompt.lm import DEFAULT_MODEL, connect
 from kbprompt.lm.jobs import Job
 from kbprompt.optimizers import EnsembleSearch, StructureClusteredFewShot
@@ -39,22 +41,23 @@ def server(addresses):
         time.sleep(600)
 
 
+def _fields(form):
+    return {"steps": step_list(analyse(form)), "draft": template_question(form)}
+
+
 def questions():
     program = StructureClusteredFewShot(labels=12).compile(
         KQGCoT(), trainset=read_questions(data("kbqg/grailqa/pool.json"))
     )
     stock = dspy.Predict(RewriteDraft)
-    stock.demos = [
-        {"draft": template_question(demo.form), "question": demo.question}
-        for demo in program.learned.state.demonstrations
-    ]
+    stock.demos = [_fields(demo.form) | {"question": demo.question} for demo in program.learned.state.demonstrations]
     forms = read_questions(data("kbqg/grailqa/test.json"))
     rows = [
         row.copy(names=row.names | {id: f"{row.names[id]} {n}x" for id in row.names if id.startswith("m.")})
         for n in range(4)
         for row in forms
     ]
-    return program, rows, stock, [{"draft": template_question(parse(row.logical_form, row.names))} for row in rows]
+    return program, rows, stock, [_fields(parse(row.logical_form, row.names)) for row in rows]
 
 
 def facts():

@@ -17,6 +17,7 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file, whatev
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 CacheDir = Annotated[Path | None, Option(help="Where replies and downloads are kept. [default: the user's cache]")]
 CatalogueFile = Annotated[str | None, Option("--catalogue", help="A TOML file of your own relations, or an edition.")]
+LexiconFile = Annotated[Path | None, Option("--lexicon", help="Questions: a TOML file of how relations are said.")]
 Relations = Annotated[str | None, Option(help="Only these relations, separated by commas.")]
 Answers = Annotated[list[Path] | None, Option(help="Predictions to use as a member, in place of a model. Repeatable.")]
 MatchBy = Annotated[Literal["id", "label"] | None, Option(help="What counts as the right object.")]
@@ -51,6 +52,7 @@ class PredictOptions:
     models: ModelOptions
     limit: int | None
     n: int
+    lexicon: Path | None
     relations: tuple[str, ...]
     per_relation: int | None
     min_precision: float
@@ -72,6 +74,8 @@ class FileOptions:
     meteor: bool = False
     base: str = ""
     min_precision: float | None = None
+    lexicon: Path | None = None
+    with_unsure: bool = False
 
 
 def with_model_options(command: Callable[..., None]) -> Callable[..., None]:

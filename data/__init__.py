@@ -6,6 +6,7 @@ import dspy
 
 from .facts.readers import as_gold, read_facts
 from .facts.relations import Catalogue, Relation, read_catalogue
+from .questions.lexicons import read_lexicon
 from .questions.readers import Examples, read_questions
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "as_gold",
     "read_catalogue",
     "read_facts",
+    "read_lexicon",
     "read_questions",
     "starter_facts",
     "starter_questions",

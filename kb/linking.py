@@ -9,7 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from .labels import fold, label_key
-from .verbalize.english import FUNCTION_WORDS, PREPOSITIONS, stems
+from .verbalize.english import stems
+from .verbalize.words import FUNCTION_WORDS, PREPOSITIONS
 
 _NOT_AN_ENTITY = re.compile(r"disambiguation page|wikimedia|family name|given name|scientific article", re.I)
 _QUALIFIED = re.compile(r"(.+?)(?:, (.+)| \((.+)\))")

@@ -7,10 +7,14 @@ from statistics import fmean
 
 import dspy
 
-from ..errors import InputError
+from ..errors import InputError, UnusableRow
 from ..kb.forms.sexpr import parse
+from ..kb.labels import find_phrase
+from ..kb.verbalize.analysis import analyse
+from ..kb.verbalize.lexicon import BUILT_IN, Lexicon
 from . import meteor
-from .faithfulness import missing_mentions, problems
+from .faithfulness import LexicalVerifier, problems
+from .faithfulness.reading import read
 from .overlap import bleu4, rouge_l
 
 
@@ -27,21 +31,36 @@ class QuestionScores:
 
 
 def score_questions(
-    questions: Sequence[str], gold: Sequence[dspy.Example], *, with_meteor: bool = True
+    questions: Sequence[str],
+    gold: Sequence[dspy.Example],
+    *,
+    with_meteor: bool = True,
+    lexicons: Sequence[Lexicon] | None = None,
 ) -> QuestionScores:
-    """Score each question against the gold row in the same place."""
+    """Score each question against the gold row in the same place. `lexicons` has the one to check each by."""
     references = [row.get("question") or "" for row in gold]
     if not references or not all(references):
         raise InputError("the gold needs a question in every row that is scored")
-    forms = [parse(row.logical_form, row.get("names")) for row in gold]
+    checked = [_checked(*each) for each in zip(questions, gold, lexicons or [BUILT_IN] * len(gold), strict=True)]
     return QuestionScores(
         bleu4=bleu4(questions, references),
         meteor=meteor.meteor(questions, references) if with_meteor and not meteor.why_unavailable() else None,
         rouge_l=fmean(map(rouge_l, questions, references)),
-        faithful=fmean(not found for found in map(problems, questions, forms)),
-        names_kept=fmean(not missing for missing in map(missing_mentions, questions, forms)),
+        faithful=fmean(is_faithful for is_faithful, _ in checked),
+        names_kept=fmean(keeps_names for _, keeps_names in checked),
         rows=len(references),
     )
+
+
+def _checked(question: str, row: dspy.Example, lexicon: Lexicon) -> tuple[bool, bool]:
+    """Whether the question is faithful, and whether it keeps every name."""
+    form = parse(row.logical_form, row.get("names"))
+    try:
+        asked = analyse(form, lexicon)
+    except UnusableRow:
+        # Nothing says what a relation without a name means.
+        return False, all(find_phrase(question, form.name(mention)) for mention in form.mentions)
+    return LexicalVerifier().verify(question, asked).is_faithful, not read(question, asked).missing
 
 
 def question_rouge(
@@ -55,7 +74,8 @@ def question_rouge(
 
     For bootstrapping, a row whose reply was rejected scores 0. GEPA also gets the check's findings as feedback.
     """
-    found = problems(prediction.question, parse(gold.logical_form, gold.get("names")))
+    form = parse(gold.logical_form, gold.get("names"))
+    found = problems(prediction.question, form, Lexicon(prediction.get("entries")))
     score = 0.0 if found else rouge_l(prediction.question, gold.question) / 100
     rejected = prediction.get("rejected") or {}
     if pred_name is not None:

@@ -8,6 +8,7 @@ from typing import Any
 import dspy
 
 from ..errors import InputError, describe
+from ..lm import connect
 from .facts.program import PromptEnsemble
 from .questions.program import KQGCoT
 
@@ -22,9 +23,18 @@ def load(path: str | Path, *, lms: Mapping[str, dspy.BaseLM] | None = None) -> K
         raise InputError(f"{path} is not a compiled kbprompt program, or is damaged") from None
     if lms and isinstance(program, PromptEnsemble):
         program.bind(lms=lms)
-    elif lms:
-        program.set_lm(next((lms[name] for name in program.learned.state.models if name in lms), None))
+    elif isinstance(program, KQGCoT):
+        _bind_writer(program, Path(path).parent, lms or {})
     return program
+
+
+def _bind_writer(program: KQGCoT, folder: Path, lms: Mapping[str, dspy.BaseLM]) -> None:
+    state = program.learned.state
+    weights = state.writer.weights
+    program.set_lm(next((lms[name] for name in (weights, *state.models) if name in lms), None))
+    if weights and (folder / weights).is_dir():
+        program.weights_folder = (folder / weights).resolve()
+        program.rewrite.lm = lms.get(weights) or connect(f"local/{program.weights_folder}")
 
 
 def from_state(state: Mapping[str, Any]) -> KQGCoT | PromptEnsemble:

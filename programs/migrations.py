@@ -3,10 +3,17 @@
 import math
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, UnusableRow
+from ..kb.forms.sexpr import parse
+from ..kb.verbalize.analysis import analyse
+from ..kb.verbalize.descriptions import Things
+from .questions.labelled import learn_entries
+from .questions.style import best_style
 
 FORMAT = 2
 
@@ -22,9 +29,21 @@ def migrated(state: dict[str, Any]) -> dict[str, Any]:
 
 def _questions_from_1(state: dict[str, Any]) -> dict[str, Any]:
     fields = dict(state)
-    recipe = dict(fields.pop("recipe"))
-    writer = {"style": recipe.pop("writer"), "rerank": recipe.pop("pick") == "consensus"}
-    return fields | {"writer": writer | recipe}
+    recipe = fields.pop("recipe")
+    writer = {
+        "prompt": recipe["writer"],
+        "verified": recipe["writer"] in ("template", "rewrite"),
+        "by_similarity": recipe["by_similarity"],
+    }
+    # What the labelled questions teach about wording now goes into the lexicon and the style.
+    labelled = list(_analysed(fields["labelled"]))
+    return fields | {"writer": writer, "learned_entries": learn_entries(labelled), "style": best_style(labelled)}
+
+
+def _analysed(labelled: list[Any]) -> Iterator[tuple[Things, str]]:
+    for logical_form, names, question in labelled:
+        with suppress(UnusableRow):
+            yield analyse(parse(logical_form, names)), question
 
 
 def _facts_from_1(state: dict[str, Any]) -> dict[str, Any]:

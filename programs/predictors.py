@@ -3,13 +3,16 @@
 import copy
 import logging
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, Self
 
 import dspy
 
 from ..errors import InputError
+from ..signatures.adapter import CompactAdapter
 
 _log = logging.getLogger("kbprompt")
+_ASIDE = CompactAdapter()
 
 
 class PortablePredict(dspy.Predict):
@@ -21,12 +24,14 @@ class PortablePredict(dspy.Predict):
     def load_state(self, state: dict[str, Any], *, allow_unsafe_lm_state: bool = False) -> dspy.Predict:
         signature: Any = self.signature
         saved = state["signature"]
-        if len(saved["fields"]) > len(signature.fields):
+        prefixes = [field["prefix"] for field in saved["fields"]]
+        own = [field["prefix"] for field in signature.dump_state()["fields"]]
+        if len(prefixes) >= len(own) and set(prefixes) - set(own):
             _log.warning(
                 "the saved program had fields of yours; add them to a new program's signature, then call its `load`"
             )
         # DSPy pairs saved descriptions with fields by position, which only holds if no field has come or gone.
-        if len(saved["fields"]) != len(signature.fields):
+        if prefixes != own:
             saved = saved | {"fields": []}
         self.signature = signature.load_state(saved)
         self.demos = state["demos"]
@@ -47,6 +52,22 @@ def model_of(predictor: dspy.Predict, bound: dspy.BaseLM | None = None) -> dspy.
     if lm is None:
         raise InputError("no model is set; call dspy.configure(lm=kbprompt.lm.connect()) or set another dspy.LM")
     return lm
+
+
+def ask_aside(
+    lm: dspy.BaseLM, signature: Any, demos: list[dict[str, Any]], inputs: Mapping[str, str], max_tokens: int
+) -> dspy.Prediction:
+    """A call for a program's check or lexicon, which is neither traced nor optimized. Blank inputs are left out."""
+    predictor = _predictor_for(signature)
+    shown = [{name: value for name, value in demo.items() if value} for demo in demos]
+    given = {name: value.strip() or None for name, value in inputs.items()}
+    with dspy.context(adapter=_ASIDE, trace=None):
+        return predictor(**given, demos=shown, lm=lm, config={"max_tokens": max_tokens})
+
+
+@cache
+def _predictor_for(signature: Any) -> dspy.Predict:
+    return dspy.Predict(signature)
 
 
 def inputs_for(predictor: dspy.Predict, added: Mapping[str, Any]) -> dict[str, Any]:

@@ -113,7 +113,16 @@ class CompactAdapter(dspy.Adapter):
             if shown and answer and shown != asked and all(demo.get(name) == inputs[name] for name in self.shared):
                 blocks.append("\n".join(shown + answer))
         blocks.append("\n".join([*asked, self.cue(written.outputs[0])]))
-        return Prompt((Message.user("\n\n".join(blocks)),))
+        return Prompt((Message.user("\n\n".join(filter(None, blocks))),))
+
+    def format_finetune_data(
+        self, signature: Signature, demos: list[Any], inputs: dict[str, Any], outputs: dict[str, Any]
+    ) -> dict[str, Any]:
+        """The prompt of a call, and the text that should continue it."""
+        written = _written_fields(type(self), signature)
+        prompt: Any = self.format(signature, demos, inputs).messages[0].parts[0]
+        answer = "\n".join(self._lines(written.outputs, outputs)).removeprefix(self.cue(written.outputs[0]))
+        return {"prompt": prompt.text, "completion": answer + self._options(signature, {}).stop}
 
     def format_instructions(self, signature: Signature, inputs: Fields) -> str:
         written = _written_fields(type(self), signature)

@@ -21,8 +21,9 @@ PAPER_INSTRUCTION = (
 
 
 class RewriteDraft(dspy.Signature):
-    """Rewrite the last draft as one natural question that means the same. Keep every name and number."""
+    """Rewrite the last draft as one natural question for the ?x of its steps. Keep every name and number."""
 
+    steps: str = dspy.InputField(desc="the form, as triples of subject, [relation] and object")
     draft: str = dspy.InputField(desc="a rule-made question")
     question: str = dspy.OutputField()
 
@@ -41,6 +42,13 @@ class RewriteAdapter(CompactAdapter):
 
     def parse_known_outputs(self, sections: Sections, circumstances: Circumstances) -> dict[str, Any]:
         return {"question": _question(sections["question"], circumstances.cut_off)}
+
+
+class TunedAdapter(RewriteAdapter):
+    """The prompt that a model is fine-tuned on and then asked with. Its weights hold the instructions."""
+
+    def format_instructions(self, signature: Signature, inputs: Fields) -> str:
+        return ""
 
 
 class StandardAdapter(CompactAdapter):

@@ -30,6 +30,8 @@ def sensible(prompt):
     """A model that knows the starter facts but errs now and then, and that rewrites a draft a little."""
     if "\nDraft:" in prompt:
         return " " + last_line(prompt, "Draft").replace("Which", "What")
+    if prompt.endswith(("Exact:", "Sentence:")):
+        return " no"
     if prompt.endswith("Subgraph1:"):
         return f" (JOIN r e)\nSubquestion1: What is {last_line(prompt, 'Input')}?"
     if "\nInput:" in prompt:

@@ -7,6 +7,7 @@ import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -47,7 +48,10 @@ def on_cluster(
         raise RunError(f"cannot reach the Ray cluster at {address}: {error}") from None
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order, context.enable_progress_bars = True, False
-    setup = pickle.dumps((options, json.dumps(program.dump_state())))
+    # The program's state holds the lexicon by now.
+    setup = pickle.dumps(
+        (replace(options, program=options.program.resolve(), lexicon=None), json.dumps(program.dump_state()))
+    )
     workers = int(ray.cluster_resources().get("CPU", 1))
 
     def spread(rows: Iterable[Numbered]) -> Iterator[dict[str, Any] | Failure]:

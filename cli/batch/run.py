@@ -98,7 +98,7 @@ class _Run:
         """
         options = self._options
         digests = []
-        for path in (options.program, options.input, *options.answers):
+        for path in filter(None, (options.program, options.input, options.lexicon, *options.answers)):
             with rereadable(path).open("rb") as file:
                 digests.append(hashlib.file_digest(file, "sha256").hexdigest())
         state = self.program.learned.state

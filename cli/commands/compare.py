@@ -55,13 +55,16 @@ def questions(
             raise typer.BadParameter("the file must end in .png, .svg or .pdf", param_hint="--plot")
         check_replaceable(plot, "compare", overwrite=overwrite)
     from ...data import starter_questions
+    from ...kb.verbalize.lexicon import BUILT_IN
     from ..session import session
     from ..tasks.questions.comparison import Comparison, draw, show
     from ..tasks.questions.inputs import usable_questions
 
-    rows = usable_questions(pool, encoding) if pool else starter_questions()
-    given = usable_questions(demos, encoding) if demos else None
-    comparison = Comparison(rows, usable_questions(test, encoding) if test else None, limit, labels, given, meteor)
+    rows = usable_questions(pool, encoding, BUILT_IN) if pool else starter_questions()
+    given = usable_questions(demos, encoding, BUILT_IN) if demos else None
+    comparison = Comparison(
+        rows, usable_questions(test, encoding, BUILT_IN) if test else None, limit, labels, given, meteor
+    )
     with session(models) as current:
         results = comparison.run(current, split(methods), ks, seed_list)
     if not models.dry_run:

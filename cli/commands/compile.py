@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ..options import Encoding, ModelOptions, Seed, with_model_options
+from ..options import Encoding, LexiconFile, ModelOptions, Seed, with_model_options
 from ..outputs import back_up, check_program_output
 
 _STARTER_TEST_EVERY = 6
@@ -22,26 +22,30 @@ def compile_program(
     k: Annotated[int, Option("--k", min=0, help="How many demonstrations.")] = 12,
     labels: Annotated[int | None, Option(min=0, help="Read at most this many of the pool's questions.")] = None,
     demos: Annotated[Path | None, Option(help="Demonstrations to use instead of picking any.")] = None,
-    teacher: Annotated[str | None, Option(help="A model that writes the questions that the pool lacks.")] = None,
+    teacher: Annotated[str | None, Option(help="A model that words relations, and writes missing questions.")] = None,
+    lexicon: LexiconFile = None,
+    finetune: Annotated[bool, Option("--finetune", help="Train the embedded model to write these questions.")] = False,
     out: Annotated[Path, Option(help="Where the program is saved.")] = Path("compiled/kqg_cot.json"),
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Compile the program that turns logical forms into questions."""
-    check_program_output(out, [pool, demos])
+    check_program_output(out, [pool, demos, lexicon])
     import dspy
 
-    from ...data import starter_questions
+    from ...data import read_lexicon, starter_questions
     from ...lm.batching import answered
     from ...optimizers import StructureClusteredFewShot
     from ...optimizers.questions.writer_search import check_replies
     from ...programs import KQGCoT
     from ..session import session
     from ..tasks.questions.inputs import usable_questions
-    from ..tasks.questions.summary import SHOWN, offer_for_editing, show_compiled
+    from ..tasks.questions.summary import SHOWN, offer_demonstrations, offer_lexicon, show_compiled
 
-    given = usable_questions(demos, encoding) if demos else None
-    rows, unseen = usable_questions(pool, encoding) if pool else [], []
+    student = KQGCoT(read_lexicon(lexicon) if lexicon else None)
+    given = usable_questions(demos, encoding, student.lexicon) if demos else None
+    rows = usable_questions(pool, encoding, student.lexicon) if pool else []
+    unseen = []
     if not pool and not demos:
         rows = starter_questions()
         unseen = rows[::_STARTER_TEST_EVERY]
@@ -49,9 +53,9 @@ def compile_program(
     with session(models) as current:
         name = current.one_model()
         lms = current.connect([name, *filter(None, [teacher])])
-        optimizer = StructureClusteredFewShot(k, method, labels, given, lms.get(teacher or ""), seed)
+        optimizer = StructureClusteredFewShot(k, method, labels, given, lms.get(teacher or ""), seed, finetune)
         with dspy.context(lm=lms[name]):
-            compiled = optimizer.compile(KQGCoT(), trainset=rows)
+            compiled = optimizer.compile(student, trainset=rows)
             if models.dry_run:
                 return
             current.stage("Trying the program")
@@ -62,5 +66,6 @@ def compile_program(
     compiled.save(out)
     show_compiled(compiled, tried, predictions, bool(unseen))
     print(f"Saved {out}")
+    offer_lexicon(compiled, [*rows, *(given or ())], out)
     if not demos:
-        offer_for_editing(compiled, out)
+        offer_demonstrations(compiled, out)

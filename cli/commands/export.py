@@ -27,6 +27,7 @@ def export(
         float | None,
         Option(min=0, max=1, help="Facts: the precision to reach. [default: 0.9; none for csv and challenge]"),
     ] = None,
+    unsure: Annotated[bool, Option("--unsure", help="Questions: write the unsure ones too.")] = False,
     overwrite: Overwrite = False,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -39,7 +40,7 @@ def export(
     chosen = format or task.default_format(out)
     if chosen is None or chosen not in task.formats:
         raise InputError(f"{predictions} holds {task.name}; --format must be one of {', '.join(task.formats)}")
-    options = FileOptions(encoding, catalogue, base=base, min_precision=min_precision)
+    options = FileOptions(encoding, catalogue, base=base, min_precision=min_precision, with_unsure=unsure)
     text, left_out = task.export(predictions, chosen, options)
     with replaceable(out, "export") as draft:
         draft.write_text(text, "utf-8", newline="")

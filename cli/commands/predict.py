@@ -8,6 +8,7 @@ from typer import Argument, Option
 from ..options import (
     Answers,
     Encoding,
+    LexiconFile,
     ModelOptions,
     PredictOptions,
     Relations,
@@ -28,6 +29,7 @@ def predict(
     out: Annotated[Path, Option(help="The JSON Lines file to write, or to go on with.")],
     limit: Annotated[int | None, Option(min=1, help="Only the first rows.")] = None,
     n: Annotated[int, Option("--n", min=1, max=20, help="Questions: how many distinct wordings.")] = 1,
+    lexicon: LexiconFile = None,
     relations: Relations = None,
     per_relation: Annotated[int | None, Option(min=1, help="Facts: only the first rows of each relation.")] = None,
     min_precision: Annotated[float, Option(min=0, max=1, help="Facts: keep those at least this likely.")] = 0,
@@ -40,7 +42,7 @@ def predict(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Run a compiled program over a file. The same command goes on where an earlier run stopped."""
-    check_output(out, [program, input, *(answers or ())])
+    check_output(out, [program, input, lexicon, *(answers or ())])
     from ..batch.run import run_predictions
 
     options = PredictOptions(
@@ -49,6 +51,7 @@ def predict(
         models=models,
         limit=limit,
         n=n,
+        lexicon=lexicon,
         relations=tuple(split(relations)),
         per_relation=per_relation,
         min_precision=min_precision,

@@ -2,10 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import dspy
 
+from ...data.questions.lexicons import lexicon_of
+from ...errors import UnusableRow
 from ...kb.forms.sexpr import parse
 from ...kb.verbalize.questions import subquestions, template_question
 from ...metrics import problems, score_questions
@@ -22,14 +25,24 @@ def question_view(
     paired = pair_questions(predictions, gold) if gold else [None] * len(predictions)
     rows, by_structure = [], defaultdict(list)
     for row, wanted in zip(predictions, paired, strict=True):
-        form, question = parse(row.logical_form, row.names), row.get("question", "")
+        form = parse(row.logical_form, row.names)
+        question = row.get("question", "")
+        lexicon = lexicon_of(row, state.own_entries)
+        try:
+            phrases = row.get("steps") or subquestions(form, lexicon)
+            found = [*row.get("problems", ()), *problems(question, form, lexicon)]
+            template = template_question(form, lexicon)
+        except UnusableRow as error:
+            phrases, found, template = [], [str(error)], ""
         rows.append(
             {
                 "form": form,
-                "steps": zip(form.steps, [*(row.get("steps") or subquestions(form)), ""], strict=False),
+                "steps": zip(form.steps, [*phrases, ""], strict=False),
                 "question": question,
                 "status": row.get("status", ""),
-                "problems": problems(question, form),
+                "problems": list(dict.fromkeys(found)),
+                "lexicon": lexicon,
+                "template": template,
                 "gold": wanted,
             }
         )
@@ -37,9 +50,11 @@ def question_view(
 
     def scored(group: list[dict[str, Any]]) -> dict[str, Any]:
         references = [row["gold"] for row in group]
-        ours = score_questions([row["question"] for row in group], references, with_meteor=False)
-        template = score_questions([template_question(row["form"]) for row in group], references, with_meteor=False)
-        return {"ours": ours, "template": template}
+        score = partial(score_questions, gold=references, with_meteor=False, lexicons=[row["lexicon"] for row in group])
+        return {
+            "ours": score([row["question"] for row in group]),
+            "template": score([row["template"] for row in group]),
+        }
 
     largest = sorted(by_structure.items(), key=lambda item: -len(item[1]))[:_MOST_STRUCTURES]
     chosen = defaultdict(list)

@@ -1,7 +1,6 @@
 """Relations, and the TOML catalogues that describe them."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -10,7 +9,8 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, field_validator, model_validator
 
 from ...errors import InputError, describe, unknown
-from ...paths import replacing, rereadable
+from ...paths import replacing
+from ..toml import read_toml
 from .ids import plain_id
 
 _FOLDER = Path(__file__).with_name("catalogues")
@@ -125,12 +125,7 @@ def _edition(edition: str) -> Catalogue:
 
 
 def _read(path: Path) -> Catalogue:
-    try:
-        tables = tomllib.loads(rereadable(path).read_text("utf-8-sig")).get("relation")
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8, as TOML must be; save it as UTF-8") from None
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"{path}: {describe(error)}") from None
+    tables = read_toml(path).get("relation")
     if not isinstance(tables, list) or not tables or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"{path}: each relation must be a [[relation]] table with a name and a question")
     relations: dict[str, Relation] = {}

@@ -13,12 +13,17 @@ from ...kb.forms.sexpr import parse
 _FUNCTIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "ARGMAX": "argmax", "ARGMIN": "argmin"}
 
 
-def export_questions(rows: Iterable[dspy.Example], format: str) -> tuple[str, Counter[str]]:
+def export_questions(
+    rows: Iterable[dspy.Example], format: str, *, with_unsure: bool = False
+) -> tuple[str, Counter[str]]:
     """A JSON array with a row for each wording, and how many rows were left out, by reason."""
     exported, left_out = [], Counter()
     for row in rows:
         if not row.get("question"):
             left_out["they have no question"] += 1
+            continue
+        if (row.get("status") == "unsure" or row.get("problems")) and not with_unsure:
+            left_out["they are unsure or failed the check; correct the lexicon, or pass --unsure"] += 1
             continue
         form = parse(row.logical_form, row.names)
         for number, question in enumerate([row.question, *row.get("alternatives", ())]):

@@ -85,7 +85,7 @@ def _fields(row: Row) -> dict[str, Any]:
     fields = {"id": row.text("id", "qid", "questionid") or str(row.number), "logical_form": form, "names": names}
     if question:
         fields["question"] = question
-    extras = {name: row.get(name) for name in ("steps", "answer", "status", "alternatives")}
+    extras = {name: row.get(name) for name in ("steps", "answer", "status", "alternatives", "problems", "lexicon")}
     return fields | {name: value for name, value in extras.items() if value and not row.from_table}
 
 

@@ -1,13 +1,15 @@
 """Logical forms as trees, and what can be read off them: text, structure, hops and steps."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from ...errors import UnusableRow
+from .ids import PREFIXES, canonical, entity_name, is_iri, prefix_of
 
 ATTRIBUTE = "attribute"
-"""The datatype of a value that a subgraph shows but that its question need not state."""
+"""The datatype of a value in a subgraph, which does not say whether it is a number or a date."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,11 +187,34 @@ class Form:
 
     def name(self, leaf: Named | Value) -> str:
         """What a question calls an entity or a literal."""
-        if name := self.names.get(leaf.id):
-            return " ".join(name.split())
-        if isinstance(leaf, Named) and not leaf.inline:
+        if given := self.given_name(leaf.id):
+            return given
+        if isinstance(leaf, Value):
+            return leaf.text
+        if leaf.inline and not self._is_id(leaf.id):
+            return leaf.id
+        name = entity_name(leaf.id) if leaf.inline else ""
+        if not name:
             raise UnusableRow(f"the id {leaf.id} has no name")
-        return leaf.text if isinstance(leaf, Value) else leaf.id
+        return name
+
+    def given_name(self, id: str) -> str:
+        """The id's entry in `names`, however either spells it."""
+        name = self.names.get(id) or self._names_by_canonical_id.get(canonical(id), "")
+        return " ".join(name.split())
+
+    @cached_property
+    def _names_by_canonical_id(self) -> dict[str, str]:
+        return {canonical(id): name for id, name in self.names.items()}
+
+    def _is_id(self, text: str) -> bool:
+        """Whether what stands in place of a name is an id. "re:Invent" and "Q5" are names, outside such schemas."""
+        if re.fullmatch(r"Q\d", text):
+            return any(re.fullmatch(r"P\d+", canonical(item.id)) for item in self.schema)
+        prefix = prefix_of(text)
+        if prefix is None:
+            return is_iri(text)
+        return prefix in PREFIXES or any(prefix_of(item.id) is not None for item in self.schema)
 
     def _spell(self, leaf: Leaf) -> str:
         return self.name(leaf) if isinstance(leaf, Named) else leaf.id

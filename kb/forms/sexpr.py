@@ -201,4 +201,4 @@ def _literal(text: str) -> Value:
 
 
 def _datatype(text: str) -> str:
-    return re.split("[#:/]", text.partition("^^")[2])[-1]
+    return re.split("[#:/]", text.partition("^^")[2].rstrip(">"))[-1]

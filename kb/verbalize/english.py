@@ -1,172 +1,170 @@
-"""The little English grammar that wording a form takes."""
+"""English words: their parts of speech, inflections and stems."""
 
 import re
-import tomllib
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import Literal
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Any, Literal
 
-import lemminflect
 from Stemmer import Stemmer
 
+from . import words
+from .words import FUNCTION_WORDS, PLURALS, PREPOSITIONS
 
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
+VerbForm = Literal["VB", "VBZ", "VBD", "VBN", "VBG"]
+"""Penn Treebank's tags: write, writes, wrote, written, writing."""
 
-
-PREPOSITIONS = word_set(
-    "about after against as at before by during for from in into near of on through to under via with within"
-)
-FUNCTION_WORDS = PREPOSITIONS | word_set(
-    "a all also an and any are be been being both can could did do does find give had has have identify is it its "
-    "list me name named names one please s tell that the their there these this those was were what whats which "
-    "who whom whose you called kind type"
-)
-_IRREGULAR_PARTICIPLES = word_set(
-    "born bought built found given held known led lost made run seen shown sold spoken sung taken used won worn written"
-)
-_VERBS = word_set(
-    "adjoins appears applies belongs borders causes contains covers emulates has have holds includes is occurs "
-    "operates orbits owns produces requires runs serves supports treats uses was"
-)
-_TIME = re.compile(
-    r"\b(date|dates|year|day|from|to|start|end|began|ended|founded|opened|closed|released?|introduced|discovered|born|"
-    r"died|established|created|built|published|launched|completed|discontinued|announced|designed|first \w+|last \w+)$|"
-    r"^date\b"
-)
-_DEEDS = {"author": "written", "writer": "written", "builder": "built", "maker": "made", "sponsor": "sponsored"} | {
-    doer: doer[:-2] + "ed"
-    for doer in word_set(
-        "composer creator designer developer director discoverer distributor editor founder illustrator inventor "
-        "manufacturer operator owner painter performer producer publisher translator"
-    )
-}
-_PLURALS: dict[str, str] = tomllib.loads(Path(__file__).with_name("plurals.toml").read_text("utf-8"))
-_SINGULARS = {many: one for one, many in _PLURALS.items()}
+_SINGULARS = {many: one for one, many in PLURALS.items()}
 _PLURALS_OF_BE = {"is": "are", "was": "were"}
+# The dictionary has these as participles too, but a label means the noun or the present.
+_RARELY_PARTICIPLES = words.word_set("bed bit cast cost cut fit ground hit lead put shot spread wound")
+_VOWEL_SOUND = re.compile(
+    r"(?!uni[^nm]|us[eau]|uti|eu|one\b|U[A-Z])([aeiouAEIOU]|hono|hour|heir|[FHLMNRSX][A-Z]{0,2}\b)"
+)
 
 
-@dataclass(frozen=True)
-class Label:
-    """A relation's name as words, and the part that it can play in a sentence."""
+def _dictionary() -> Any:
+    # It brings numpy, which commands that word nothing should not wait for.
+    import lemminflect
 
-    text: str
-    kind: Literal["noun", "verb", "complement"]
-    """A verb follows its subject ("appears in"), and a complement follows "is" ("designed by", "part of")."""
-    lists_members: bool = False
-    """It reads like "schools of this kind", so the subject is the kind of its object."""
-
-    @cached_property
-    def verb(self) -> str:
-        """A label that is no noun, without its object's type: "part of [series]", "[countries] spoken in"."""
-        words = self.text.split()
-        prepositions = [at for at, word in enumerate(words) if at > 0 and word in PREPOSITIONS]
-        if prepositions:
-            words = words[: prepositions[-1] + 1]
-        if len(words) > 2 and is_plural(words[0]) and is_participle(words[1]):
-            words = words[1:]
-        return " ".join(words)
-
-    @property
-    def object_type(self) -> str:
-        """The words after the verb, if any: "series" in "part of series"."""
-        return self.text.partition(self.verb)[2].strip()
-
-    @property
-    def is_time(self) -> bool:
-        words = self.text.split()
-        # "Usage ceased" is a time, and "copies sold" an amount.
-        return bool(_TIME.search(self.text)) or (
-            len(words) <= 2 and is_participle(words[-1]) and not is_plural(self.text)
-        )
+    return lemminflect
 
 
-@lru_cache(maxsize=16384)
-def words_of(id: str, name: str | None = None) -> str:
-    """A class or relation in words: its given name, or else the last part of its id."""
-    if not name:
-        last = re.split("[./#:]", id.rstrip("./#"))[-1].removesuffix("_s")
-        name = re.sub("(?<=[a-z])(?=[A-Z])", " ", last).replace("_", " ")
-    name = re.sub(r"\s*\([^)]*\)", "", name).replace("#", "number") or name
-    return " ".join(word if word.isupper() and len(word) > 1 else word.lower() for word in name.split()) or id
+@lru_cache(maxsize=65536)
+def lemmas(word: str) -> dict[str, tuple[str, ...]]:
+    """By each part of speech that the word can be, its dictionary forms."""
+    return _dictionary().getAllLemmas(word)
 
 
-@lru_cache(maxsize=16384)
-def label_of(id: str, name: str | None = None) -> Label:
-    text = re.sub(r"^containedby$", "contained by", words_of(id, name))
-    shortened = re.sub(
-        r" (\w+ed |\w+ing )?((of|with|in|about|for|at|on|by|to|from) )?(this|these)\b.*| here$", "", text
-    )
-    if shortened != text and not re.search("ed here$|n here$", text):
-        return Label(shortened, "noun", lists_members=True)
-    first, last = text.split()[0], text.split()[-1]
-    if first in _VERBS and (first != last or first in ("contains", "includes", "adjoins", "orbits", "treats")):
-        return Label(text, "verb")
-    if first == last and first.endswith("ed") and is_participle(first):
-        return Label(text, "verb")
-    is_phrase = first != last and (last in PREPOSITIONS or first in PREPOSITIONS)
-    leads_a_phrase = (
-        first != last and text.split()[1] in PREPOSITIONS and (is_participle(first) or first in ("part", "member"))
-    )
-    return Label(
-        text, "complement" if is_phrase or leads_a_phrase or (first == last and is_participle(first)) else "noun"
-    )
+@lru_cache(maxsize=65536)
+def verb_forms(word: str) -> frozenset[VerbForm]:
+    """Which forms of a verb the word can be. It may be a noun too."""
+    if not lemmas(word):
+        # A coined verb, such as "modded" or "phosphorylates".
+        if re.fullmatch(r"[a-z]{4,}(at|iz|is|ifi|yz)es", word):
+            return frozenset(["VBZ"])
+        return frozenset(("VBD", "VBN") if re.fullmatch(r"[a-z]{3,}[^e]ed", word) else ())
+    found = set()
+    for verb in lemmas(word).get("VERB", ()):
+        spellings = _dictionary().getAllInflections(verb, "VERB")
+        spellings.setdefault("VBN", spellings.get("VBD", ()))
+        found |= {form for form, spelt in spellings.items() if word in spelt and form != "VBP"}
+    if "VBD" in found and word.endswith("ed"):
+        found.add("VBN")
+    return frozenset(found)
 
 
 def is_participle(word: str) -> bool:
-    return word in _IRREGULAR_PARTICIPLES or bool(re.fullmatch(r"\w{2,}[^e ]ed", word))
+    return "VBN" in verb_forms(word) and word not in _RARELY_PARTICIPLES
 
 
+def is_noun(word: str) -> bool:
+    """Whether it can be one. A word that the dictionary lacks is most likely a noun."""
+    if word in PREPOSITIONS or word in words.PARTICLES:
+        return False
+    return "NOUN" in lemmas(word) or not (lemmas(word) or verb_forms(word))
+
+
+def is_adjective(word: str) -> bool:
+    """Whether it is one first of all."""
+    looks_like_one = word.endswith(("al", "ant", "ent", "ic", "ive")) and word not in words.PEOPLE
+    is_listed = "ADJ" in lemmas(word) and (looks_like_one or not is_noun(word))
+    return word in words.ADJECTIVES or is_listed or (word.endswith(("able", "ible")) and len(word) > 5)
+
+
+def is_adverb(word: str) -> bool:
+    return word in ("also", "first", "last", "later") or (word.endswith("ly") and set(lemmas(word)) == {"ADV"})
+
+
+@lru_cache(maxsize=16384)
+def infinitive(verb: str) -> str:
+    return _commonest(_dictionary().getLemma(verb, "VERB"), verb)
+
+
+@lru_cache(maxsize=16384)
+def conjugate(verb: str, form: VerbForm) -> str:
+    if form == "VB":
+        return infinitive(verb)
+    if form in verb_forms(verb):
+        return verb
+    return _commonest(_dictionary().getInflection(infinitive(verb), form), verb)
+
+
+def plural_verb(verb: str) -> str:
+    """The verb for a plural subject, in the same tense: "have", "apply", "were", "created"."""
+    if verb in _PLURALS_OF_BE:
+        return _PLURALS_OF_BE[verb]
+    return infinitive(verb) if verb.endswith("s") else verb
+
+
+@lru_cache(maxsize=16384)
 def _around_head(noun: str) -> tuple[str, str, str]:
     """The text before a noun phrase's head, the head, and the rest: "unit" heads "SI unit of mass" and "sub-unit"."""
-    words = noun.split()
+    parts = noun.split()
     end = 1
-    while end < len(words) and not _follows_head(words[end]):
+    while end < len(parts) and not _follows_head(parts, end):
         end += 1
-    before, head = re.split(r"(?=[^ -]*$)", " ".join(words[:end]), maxsplit=1)
-    after = "".join(f" {word}" for word in words[end:])
-    return before, head, after
+    before, last = re.split(r"(?=[^ -]*$)", " ".join(parts[:end]), maxsplit=1)
+    return before, last, "".join(f" {word}" for word in parts[end:])
 
 
-def _follows_head(word: str) -> bool:
-    return word in PREPOSITIONS or word in ("or", "being") or is_participle(word)
+def _follows_head(parts: list[str], at: int) -> bool:
+    word = parts[at]
+    if word in PREPOSITIONS or word in ("or", "being", "per", "that") or word.startswith("("):
+        return True
+    ends_phrase = at + 1 == len(parts) or parts[at + 1] in PREPOSITIONS
+    return ends_phrase and is_participle(word) and not is_noun(word)
+
+
+def head(noun: str) -> str:
+    """The word that says what a noun phrase is, in the singular: "unit" for "SI units of mass"."""
+    return _singular_word(_around_head(noun)[1]) if noun else ""
+
+
+def is_among(noun: str, nouns: Collection[str]) -> bool:
+    """Whether a noun phrase is one of these, or a kind of one: a "sales manager" is a "manager"."""
+    one = singular(noun)
+    return head(noun) in nouns or one in nouns or " ".join(one.split()[-2:]) in nouns
+
+
+def is_person(noun: str) -> bool:
+    """Whether one asks for it with "who"."""
+    return is_among(noun, words.PEOPLE) or head(noun) in words.DOERS
 
 
 @lru_cache(maxsize=16384)
 def plural(noun: str) -> str:
     """A noun phrase in the plural, whichever number it has: "units of mass"."""
-    before, head, after = _around_head(singular(noun))
-    return before + _plural_word(head) + after
+    before, word, after = _around_head(singular(noun))
+    return before + _plural_word(word) + after
 
 
 @lru_cache(maxsize=16384)
 def singular(noun: str) -> str:
     """A noun phrase in the singular, whichever number it has: "language spoken"."""
-    before, head, after = _around_head(noun)
-    return before + _singular_word(head) + after
+    before, word, after = _around_head(noun)
+    return before + _singular_word(word) + after
 
 
 def _plural_word(word: str) -> str:
-    if word in _PLURALS:
-        return _PLURALS[word]
+    if word in PLURALS:
+        return PLURALS[word]
     if not word.islower():
         # An abbreviation or a number: "APIs", "747s".
-        return word + "s"
-    return _commonest(lemminflect.getInflection(word, "NNS"), word)
+        return word if word.endswith("s") else word + "s"
+    return _commonest(_dictionary().getInflection(word, "NNS"), word)
 
 
+@lru_cache(maxsize=65536)
 def _singular_word(word: str) -> str:
     if word in _SINGULARS:
         return _SINGULARS[word]
     if not word.islower():
-        return word
-    known = lemminflect.getLemma(word, "NOUN", lemmatize_oov=False)
-    if known:
-        return known[0]
+        return word[:-1] if re.fullmatch("[A-Z]{2,}s", word) else word
+    if "NOUN" in lemmas(word):
+        return lemmas(word)["NOUN"][0]
     # The library's guess at an unknown word would also cut "-ed" off, and the "s" off "ios".
-    if word.endswith("s") and len(word) > 3:
-        return _commonest(lemminflect.getLemma(word, "NOUN"), word)
+    if word.endswith("s") and not word.endswith(("is", "us")) and len(word) > 3:
+        return _commonest(_dictionary().getLemma(word, "NOUN"), word)
     return word
 
 
@@ -178,44 +176,45 @@ def is_plural(noun: str) -> bool:
     return singular(noun) != noun
 
 
-@lru_cache(maxsize=16384)
-def plural_verb(verb: str) -> str:
-    """The verb for a plural subject, in the same tense: "have", "apply", "were", "created"."""
-    if verb in _PLURALS_OF_BE:
-        return _PLURALS_OF_BE[verb]
-    if verb.endswith("s"):
-        return _commonest(lemminflect.getLemma(verb, "VERB"), verb)
-    return verb
-
-
-def deed_of(doer: str) -> str | None:
-    """What was done by such a person: "designed" for a designer."""
-    return _DEEDS.get(doer)
-
-
 def indefinite(noun: str) -> str:
-    return f"{'an' if re.match('(?!uni|us[ea]|eu|one)[aeiou]', noun, re.I) else 'a'} {noun}"
+    """As in "an area", "floors" and "insurance"."""
+    if is_plural(noun) or noun.lower() in words.MASS_NOUNS:
+        return noun
+    return f"{'an' if _VOWEL_SOUND.match(noun) else 'a'} {noun}"
+
+
+def with_article(name: str) -> str:
+    """As in "the Nobel Prize in Physics" and "Oslo"."""
+    parts = name.lower().split()
+    if len(parts) < 2 or parts[0] in ("the", "a", "an") or name[0].islower() or "'s " in name or ":" in name:
+        return name
+    for word, following in zip(parts, [*parts[1:], ""], strict=True):
+        if following in ("of", "in", "for", ""):
+            is_definite = word in words.DEFINITE_NAMES and (following or word not in words.DEFINITE_ONLY_BEFORE_OF)
+            return f"the {name}" if is_definite else name
+    return name
 
 
 def stems(text: str) -> set[str]:
     """The stems of a text's content words, by which "designer" and "designed" are alike."""
-    return {_stem(word) for word in re.findall(r"\w+", text.lower()) if word not in FUNCTION_WORDS}
+    return {stem(word) for word in re.findall(r"\w+", text.lower()) if word not in FUNCTION_WORDS}
 
 
 @lru_cache(maxsize=65536)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     if not word.endswith("s"):
-        # Snowball knows no irregular plurals, such as "children".
-        word = _singular_word(word)
+        # Snowball knows no irregular forms, such as "children" and "wrote".
+        is_inflected_verb = not is_noun(word) and verb_forms(word) and "VB" not in verb_forms(word)
+        word = infinitive(word) if is_inflected_verb else _singular_word(word)
     # Threads cannot share a stemmer, and making one is cheap.
     stemmer = Stemmer("english")
-    stem = stemmer.stemWord(word)
-    if stem.endswith(("er", "or")):
+    found = stemmer.stemWord(word)
+    if found.endswith(("er", "or")):
         # Snowball leaves the ending on a short name for a doer, which would part "director" from "directed".
-        doing = stem[:-2] + "ing"
-        if lemminflect.getAllLemmas(doing, "VERB"):
+        doing = re.sub("i$", "y", found[:-2]) + "ing"
+        if "VERB" in lemmas(doing):
             return stemmer.stemWord(doing)
-    return stem
+    return found
 
 
 def tokens(text: str) -> list[str]:

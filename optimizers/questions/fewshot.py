@@ -1,11 +1,9 @@
 """The teleprompter for `KQGCoT`."""
 
-import itertools
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from statistics import fmean
+from typing import Any
 
 import dspy
 from dspy.teleprompt.teleprompt import Teleprompter
@@ -13,34 +11,40 @@ from dspy.teleprompt.teleprompt import Teleprompter
 from ...errors import InputError
 from ...kb.forms.ast import Form
 from ...kb.forms.sexpr import parse
-from ...lm.batching import answered, streamed
-from ...metrics.overlap import rouge_l
+from ...kb.verbalize.analysis import analyse
+from ...kb.verbalize.lexicon import Lexicon
 from ...programs.learned import self_hosted
-from ...programs.predictors import model_of
+from ...programs.questions.labelled import learn_entries
 from ...programs.questions.program import KQGCoT
-from ...programs.questions.state import CompileReport, Demonstration, QuestionState, WriterConfig
-from ...programs.questions.template_index import Labelled
-from ...signatures.questions import ADAPTERS
+from ...programs.questions.state import CompileReport, QuestionState, WriterConfig
+from ...programs.questions.style import best_style
 from ..nesting import Student, compiled_copy
 from ..progress import announce
 from . import hyperparameters as hp
-from .demos import demonstration, taught
+from .capability import is_capable
+from .demos import demonstration, taught, teachers_questions
+from .finetune import check_finetunable, finetuned
+from .lexicon import described
 from .methods import METHODS, method_name, order
 from .selectors import Pool, Selection, mean_similarity
-from .writer_search import with_best_writer
+from .uncertainty import uncertainty
+from .writer_search import choose_writer
 
 
 @dataclass(frozen=True)
 class StructureClusteredFewShot(Teleprompter):
     """Picks demonstrations by clustering the pool's structures, and orders them by complexity.
 
+    The default method also learns the lexicon and the style, and chooses a writer. The student's own entries stay.
+
     Args:
         k: How many demonstrations.
         method: `default`, `paper`, `template`, or one of the paper's baselines and ablations.
         labels: The most questions that may be read from the pool, for demonstrations and all else.
         demos: Demonstrations to use instead of picking any.
-        teacher: A model that writes the questions which the picked forms lack. Otherwise they get drafts.
+        teacher: A model that describes the pool's relations, and writes the questions that are lacking.
         seed: Seeds every random choice.
+        finetune: Whether to train LoRA weights for the embedded model. They are kept if they win on held-out rows.
     """
 
     k: int = 12
@@ -49,98 +53,160 @@ class StructureClusteredFewShot(Teleprompter):
     demos: Sequence[dspy.Example] | None = None
     teacher: dspy.BaseLM | None = None
     seed: int = 0
+    finetune: bool = False
 
     def __post_init__(self) -> None:
         if method_name(self.method) == "manual-cot" and not self.demos:
             raise InputError("manual-cot needs your own demonstrations: pass --demos FILE")
         if self.k < 0 or (self.labels or 0) < 0:
             raise InputError(f"k and labels cannot be negative, but are {self.k} and {self.labels}")
+        if self.finetune and method_name(self.method) != "default":
+            raise InputError(f"only the default method can be fine-tuned, not {self.method}")
 
     def compile(self, student: Student, *, trainset: Sequence[dspy.Example] = ()) -> Student:  # pyright: ignore
         """A copy of `student` with each `KQGCoT` in it compiled. Rows of `trainset` need no questions."""
-        return compiled_copy(student, KQGCoT, lambda program: self._tune(program, trainset))
+        return compiled_copy(student, KQGCoT, lambda program: _Compilation(self, program, trainset).run())
 
-    def _tune(self, program: KQGCoT, rows: Sequence[dspy.Example]) -> None:
-        name, rng = method_name(self.method), random.Random(self.seed)
-        method = METHODS[name]
-        writer = WriterConfig(style=method.style, by_similarity=method.ordering == "similarity")
-        if method.style == "template":
-            program.learned.state = QuestionState(method=name, writer=writer)
-            return
-        if not rows and not self.demos:
-            raise InputError("the pool has no usable forms")
-        forms = [_parsed(row, number) for number, row in enumerate(rows, 1)]
-        with_question = [at for at, row in enumerate(rows) if row.get("question")]
-        eligible = with_question if len(with_question) >= self.k and self.labels != 0 else range(len(rows))
-        pool = Pool([forms[at] for at in eligible], self.k, rng, lambda some: _uncertainty(program, some))
 
-        announce("Choosing demonstrations")
-        selection = method.selector(pool) if method.selector and self.k and not self.demos else Selection([])
-        picked = [eligible[at] for at in selection.positions]
-        # Labels go to the demonstrations first.
-        rest = [at for at in rng.sample(with_question, len(with_question)) if at not in picked]
-        allowed = [at for at in (*picked, *rest) if rows[at].get("question")][: self._labels_left]
-        demos = [demonstration(rows[at], "pool" if at in allowed[: self.k] else "draft") for at in picked]
-        demos += [demonstration(row, "file") for row in self.demos or ()]
-        demos = taught(demos, self.teacher) if self.teacher else demos
-        demos = [demos[at] for at in order([demo.form for demo in demos], method.ordering, pool)]
+class _Compilation:
+    """One program's compiling, a step to a method."""
 
-        is_default = method.style == "rewrite"
-        labelled = _labelled(demos, rows, forms, [at for at in allowed if at not in picked]) if is_default else []
-        lm = program.rewrite.lm or dspy.settings.lm
-        program.learned.state = QuestionState(
-            method=name,
-            models=[lm.model] if lm else [],
-            self_hosted=self_hosted([lm]),
-            writer=writer,
-            demonstrations=demos,
-            labelled=labelled,
-            report=CompileReport(
-                pool=len(rows),
-                labels_used=len(labelled) if is_default else sum(demo.source in ("pool", "file") for demo in demos),
-                similarity=mean_similarity([demo.form for demo in demos]),
-                clusters=list(selection.clusters),
-            ),
+    def __init__(self, options: StructureClusteredFewShot, program: KQGCoT, rows: Sequence[dspy.Example]) -> None:
+        self._options = options
+        self._program = program
+        self._rows = rows
+        self._name = method_name(options.method)
+        self._method = METHODS[self._name]
+        self._rng = random.Random(options.seed)
+        if program.learned.state.writer.weights:
+            # The weights were trained on another lexicon's drafts.
+            program.rewrite.lm = program.reason.lm
+        self._lm: Any = program.rewrite.lm or dspy.settings.lm
+        writer = WriterConfig(
+            prompt=self._method.prompt,
+            verified=self._method.prompt in ("template", "rewrite"),
+            by_similarity=self._method.ordering == "similarity",
         )
-        if is_default and lm:
-            program.learned.state = with_best_writer(program)
+        own_entries = program.learned.state.own_entries
+        program.learned.state = QuestionState(method=self._name, writer=writer, own_entries=own_entries)
+        self._forms = [_parsed(row, number, program.lexicon) for number, row in enumerate(rows, 1)]
 
-    @property
-    def _labels_left(self) -> int | None:
-        return None if self.labels is None else max(0, self.labels - len(self.demos or ()))
+    def run(self) -> None:
+        options = self._options
+        if self._method.prompt == "template":
+            self._learn_from_model(options.teacher)
+            return
+        if not self._rows and not options.demos:
+            raise InputError("the pool has no usable forms")
+        if options.finetune:
+            check_finetunable(self._lm)
+        self._update(models=[self._lm.model] if self._lm else [], self_hosted=self_hosted([self._lm]))
+        pool, picked, selection = self._select()
+        labelled = self._labelled(picked)
+        spare = [self._rows[at] for at in labelled if at not in picked]
+        held_out = spare[: self._held_out_size(len(spare))]
+        is_default = self._method.prompt == "rewrite"
+        if is_default:
+            shown = [self._rows[at] for at in labelled if at in picked]
+            self._learn_wording([*(options.demos or ()), *shown, *spare[len(held_out) :]])
+        self._add_demonstrations(pool, picked, labelled)
+        demos = self._program.learned.state.demonstrations
+        report = CompileReport(
+            pool=len(self._rows),
+            labels_used=sum(demo.source in ("pool", "file") for demo in demos) + (len(spare) if is_default else 0),
+            similarity=mean_similarity([demo.form for demo in demos]),
+            clusters=list(selection.clusters),
+        )
+        self._update(report=report)
+        if is_default and self._lm:
+            self._choose_writer(spare, set(labelled) | set(picked))
+
+    def _update(self, **fields: Any) -> None:
+        self._program.learned.state = self._program.learned.state.model_copy(update=fields)
+
+    def _select(self) -> tuple[Pool, list[int], Selection]:
+        options = self._options
+        announce("Choosing demonstrations")
+        with_question = [at for at, row in enumerate(self._rows) if row.get("question")]
+        has_enough = len(with_question) >= options.k and options.labels != 0
+        eligible = with_question if has_enough else range(len(self._rows))
+        pool = Pool(
+            [self._forms[at] for at in eligible], options.k, self._rng, lambda some: uncertainty(self._program, some)
+        )
+        selector = self._method.selector if options.k and not options.demos else None
+        selection = selector(pool) if selector else Selection([])
+        return pool, [eligible[at] for at in selection.positions], selection
+
+    def _labelled(self, picked: Sequence[int]) -> list[int]:
+        """The rows whose questions may be read. Labels go to the demonstrations first."""
+        options = self._options
+        with_question = [at for at, row in enumerate(self._rows) if row.get("question")]
+        rest = [at for at in self._rng.sample(with_question, len(with_question)) if at not in picked]
+        most = hp.MOST_LABELS if options.labels is None else max(0, options.labels - len(options.demos or ()))
+        return [at for at in (*picked, *rest) if self._rows[at].get("question")][:most]
+
+    def _held_out_size(self, spare: int) -> int:
+        size = min(hp.MOST_HELD_OUT_FOR_WEIGHTS if self._options.finetune else hp.MOST_HELD_OUT, spare // 4)
+        return size if size >= hp.FEWEST_HELD_OUT else 0
+
+    def _learn_wording(self, labelled: Sequence[dspy.Example]) -> None:
+        pairs = [(parse(row.logical_form, row.get("names")), row.question) for row in labelled if row.get("question")]
+        lexicon = self._program.lexicon
+        self._update(learned_entries=learn_entries((analyse(form, lexicon), question) for form, question in pairs))
+        if self._lm and is_capable(self._lm):
+            self._update(capable=[self._lm.model])
+        self._learn_from_model(self._options.teacher or (self._lm if self._program.learned.state.capable else None))
+        lexicon = self._program.lexicon
+        self._update(style=best_style((analyse(form, lexicon), question) for form, question in pairs))
+
+    def _learn_from_model(self, lm: dspy.BaseLM | None) -> None:
+        if lm:
+            entries = described(lm, self._rows, self._forms, self._program.lexicon)
+            self._update(learned_entries=self._program.learned.state.learned_entries | entries)
+
+    def _add_demonstrations(self, pool: Pool, picked: Sequence[int], labelled: Sequence[int]) -> None:
+        options = self._options
+        lexicon = self._program.lexicon
+        demos = [demonstration(self._rows[at], "pool" if at in labelled else "draft", lexicon) for at in picked]
+        demos += [demonstration(row, "file", lexicon) for row in options.demos or ()]
+        if options.teacher:
+            demos = taught(demos, options.teacher, self._program.learned.state)
+        positions = order([demo.form for demo in demos], self._method.ordering, pool)
+        self._update(demonstrations=[demos[at] for at in positions])
+
+    def _choose_writer(self, spare: list[dspy.Example], used: set[int]) -> None:
+        options = self._options
+        state = self._program.learned.state
+        if options.finetune and options.teacher:
+            spare = spare + self._teachers_rows(used, hp.MOST_TEACHER_ROWS - len(spare))
+        held_out = spare[: self._held_out_size(len(spare))]
+        tuned = finetuned(self._program, spare[len(held_out) :], options.seed) if options.finetune else None
+        # A small embedded model takes seconds for a chain, and gains nothing from it.
+        with_chain = bool(state.capable) or not self._lm.model.startswith("local/")
+        # A query is never its own demonstration, so with no other labels each of these is tried in turn.
+        shown = [dspy.Example(demo.model_dump()) for demo in state.demonstrations if demo.source != "draft"]
+        rows = held_out or (shown if with_chain and len(shown) >= hp.FEWEST_HELD_OUT else [])
+        if rows:
+            scores = choose_writer(self._program, rows, with_chain=with_chain, tuned=tuned)
+            if held_out:
+                self._update(report=state.report.model_copy(update={"held_out": len(held_out), "bleu4": scores}))
+
+    def _teachers_rows(self, used: set[int], count: int) -> list[dspy.Example]:
+        teacher = self._options.teacher
+        unused = {self._forms[at].text: at for at in range(len(self._rows)) if at not in used}
+        rows = [self._rows[at] for at in self._rng.sample(list(unused.values()), max(0, min(count, len(unused))))]
+        if not teacher or not rows:
+            return []
+        questions = teachers_questions(teacher, self._program.learned.state, rows)
+        return [row.copy(question=question) for row, question in zip(rows, questions, strict=True) if question]
 
 
-def _parsed(row: dspy.Example, number: int) -> Form:
+def _parsed(row: dspy.Example, number: int, lexicon: Lexicon) -> Form:
     if "logical_form" not in row:
         raise InputError(f"example {number} has no `logical_form`")
     try:
-        return parse(row.logical_form, row.get("names"))
+        form = parse(row.logical_form, row.get("names"))
+        analyse(form, lexicon)
     except InputError as error:
         raise InputError(f"example {number}: {error}") from None
-
-
-def _labelled(
-    demos: Sequence[Demonstration], rows: Sequence[dspy.Example], forms: Sequence[Form], others: Sequence[int]
-) -> list[Labelled]:
-    """The questions that the program keeps to learn wording from. Every schema gets one before any gets two."""
-    turns: dict[tuple, itertools.count] = {}
-    turn = {at: next(turns.setdefault(tuple(forms[at].schema), itertools.count())) for at in others}
-    kept = set(sorted((at for at in others if turn[at] < hp.LABELS_PER_SCHEMA), key=turn.__getitem__)[: hp.MOST_LABELS])
-    pairs = [(demo.form, demo.question) for demo in demos if demo.source != "draft"]
-    pairs += [(forms[at], rows[at].question) for at in others if at in kept]
-    return [Labelled(form.source, dict(form.names), question) for form, question in pairs]
-
-
-def _uncertainty(program: KQGCoT, forms: Sequence[Form]) -> list[float]:
-    """How far the model's sampled questions for each form disagree."""
-
-    def sample(form: Form, seed: int) -> str:
-        config = {"max_tokens": 48, "temperature": hp.UNCERTAINTY_TEMPERATURE, "seed": seed}
-        return program.reason(logical_form=form.text, demos=[], lm=model_of(program.reason), config=config).question
-
-    announce("Measuring the model's uncertainty")
-    count = hp.UNCERTAINTY_SAMPLES
-    with dspy.context(adapter=ADAPTERS["none"]):
-        questions = answered(streamed(partial(sample, form, seed) for form in forms for seed in range(count)))
-    groups = (questions[start : start + count] for start in range(0, len(questions), count))
-    return [100 - fmean(itertools.starmap(rouge_l, itertools.combinations(group, 2))) for group in groups]
+    return form

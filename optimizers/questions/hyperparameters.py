@@ -10,19 +10,21 @@ CANDIDATES_PER_PLACE = 4
 UNCERTAINTY_SAMPLES = 4
 UNCERTAINTY_TEMPERATURE = 0.7
 
+# Learning the wording.
+MOST_LABELS = 20_000
+SAMPLE_FACTS = 3
 TEACHER_DEMOS = 8
 
-# The labelled questions that a program keeps.
-LABELS_PER_SCHEMA = 30
-MOST_LABELS = 6000
+# Fine-tuning.
+FEWEST_TRAINING_ROWS = 48
+MOST_TRAINING_ROWS = 6000
+PROGRESS_REPORTS = 20
+MOST_TEACHER_ROWS = 2000
+"""The teacher fills the labelled rows up to this many."""
 
 # Choosing the writer on held-out labels.
-FEWEST_LABELS = 6
+FEWEST_HELD_OUT = 6
 MOST_HELD_OUT = 64
-FOLDS = 3
-NEIGHBOURS = 3
-LABELS_FOR_NEIGHBOURS = 200
+MOST_HELD_OUT_FOR_WEIGHTS = 128
 GAIN_CONFIDENCE = 80
-"""The level, in percent, of the interval in which a costlier or less guarded writer must gain."""
-TRUSTED_PASS_RATE = 0.95
-"""A model whose questions pass the check less often keeps the reranker."""
+"""The level, in percent, of the interval in which a costlier writer must gain."""

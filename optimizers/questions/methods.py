@@ -1,4 +1,4 @@
-"""Every method of question generation, as a selector, an ordering and a style of writing."""
+"""Every method of question generation, as a selector, an ordering and a prompt."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Literal
 
 from ...errors import unknown
 from ...kb.forms.ast import Form
-from ...programs.questions.state import Style
+from ...programs.questions.state import Prompt
 from .selectors import Pool, Selection, at_random, by_structure, by_text, by_uncertainty
 
 Ordering = Literal["selected", "hops", "length", "uncertainty", "similarity", "random"]
@@ -18,7 +18,7 @@ class Method:
 
     selector: Callable[[Pool], Selection] | None
     ordering: Ordering
-    style: Style
+    prompt: Prompt
 
 
 METHODS = {

@@ -1,49 +1,46 @@
-"""Choosing how the default method uses this model, by score on labelled rows that it is not shown."""
+"""Choosing how the default method uses its model, by the score of the verified questions on labelled rows."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import dspy
+import numpy as np
 
 from ...errors import RunError
-from ...kb.forms.sexpr import parse
-from ...kb.verbalize.questions import template_question
 from ...lm.batching import answered
-from ...metrics.overlap import bleu4, bleu_counts, bleu_gain, bleu_of
+from ...metrics.overlap import bleu_counts, bleu_gain, bleu_of
 from ...programs.questions.program import KQGCoT
-from ...programs.questions.state import QuestionState, WriterConfig
-from ...programs.questions.template_index import Labelled
+from ...programs.questions.state import WriterConfig
 from ...signatures.adapter import MOST_UNREADABLE, UNREADABLE
 from ..progress import announce
 from . import hyperparameters as hp
 
 
-def with_best_writer(program: KQGCoT) -> QuestionState:
-    """The program's state with the cheapest and most guarded writer, unless another is clearly better."""
-    state = program.learned.state
-    if len(state.labelled) < hp.FEWEST_LABELS:
-        return state
-    writers = [WriterConfig(), WriterConfig(rerank=False)]
-    if len(state.labelled) >= hp.LABELS_FOR_NEIGHBOURS:
-        writers += [WriterConfig(neighbours=hp.NEIGHBOURS), WriterConfig(rerank=False, neighbours=hp.NEIGHBOURS)]
-    folds = _folds(state)
-    gold = [row.question for fold in folds for row in fold]
-    templates = [template_question(parse(row.logical_form, row.names)) for fold in folds for row in fold]
-    best = writers[0]
+def choose_writer(
+    program: KQGCoT, rows: Sequence[dspy.Example], *, with_chain: bool, tuned: dspy.LM | None
+) -> dict[str, float]:
+    """Give the program the plain rewriter, unless another writer is clearly better. Returns each one's BLEU-4."""
+    gold = [row.question for row in rows]
+    writers = [WriterConfig(prompt="template"), WriterConfig()]
+    if with_chain:
+        writers.append(WriterConfig(prompt="chain"))
+    if tuned:
+        writers.append(WriterConfig(weights=_folder(tuned).name))
     counts = {}
-    scores = {"template": round(bleu4(templates, gold), 1)}
+    best = WriterConfig()
     for writer in writers:
         announce(f"Trying a writer: {writer}")
-        written = [prediction for fold in folds for prediction in _written(program, state, writer, fold)]
-        check_replies(written)
+        trial = program.deepcopy()
+        _adopt(trial, writer, tuned)
+        written = answered(trial.stream(rows))
         counts[writer] = bleu_counts([prediction.question for prediction in written], gold)
-        scores[str(writer)] = round(float(bleu_of(counts[writer].sum(0))), 1)
-        # A model that often fails the check also makes errors that no check sees, and BLEU would not show them.
-        passed = sum(prediction.status == "model" for prediction in written) / len(written)
-        is_trusted = writer.rerank or passed >= hp.TRUSTED_PASS_RATE
-        if is_trusted and bleu_gain(counts[writer], counts[best], level=hp.GAIN_CONFIDENCE)[1] > 0:
+        if writer == WriterConfig():
+            check_replies(written)
+        elif writer != writers[0] and all(_wins(writer, counts[writer], counts[rival]) for rival in (writers[0], best)):
+            # A writer whose questions all give way to the drafts must not win by those.
             best = writer
-    report = state.report.model_copy(update={"held_out": len(gold), "bleu4": scores})
-    return state.model_copy(update={"writer": best, "report": report})
+    _adopt(program, best, tuned)
+    return {str(writer): round(float(bleu_of(each.sum(0))), 1) for writer, each in counts.items()}
 
 
 def check_replies(predictions: Sequence[dspy.Prediction]) -> None:
@@ -53,22 +50,18 @@ def check_replies(predictions: Sequence[dspy.Prediction]) -> None:
         raise RunError(f"nothing was compiled: {blank} of {len(predictions)} replies {UNREADABLE}")
 
 
-def _folds(state: QuestionState) -> list[list[Labelled]]:
-    """One held-out part of a large pool; with few labels, each of them in turn."""
-    spare = state.labelled[len(state.demonstrations) :]
-    if len(spare) >= 3 * hp.FOLDS * hp.FEWEST_LABELS:
-        return [spare[: min(hp.MOST_HELD_OUT, len(spare) // 3)]]
-    return [state.labelled[fold :: hp.FOLDS] for fold in range(hp.FOLDS)]
+def _wins(writer: WriterConfig, counts: np.ndarray, rivals: np.ndarray) -> bool:
+    """The chain costs more than a rewrite, so it must win clearly. The fine-tuned writer costs less."""
+    gain, least_gain, _ = bleu_gain(counts, rivals, level=hp.GAIN_CONFIDENCE)
+    return (gain if writer.weights else least_gain) > 0
 
 
-def _written(program: KQGCoT, state: QuestionState, writer: WriterConfig, held: Sequence[Labelled]) -> list:
-    hidden = {(row.logical_form, *row.names.values()) for row in held}
-    trial = program.deepcopy()
-    trial.learned.state = QuestionState(
-        writer=writer,
-        demonstrations=[
-            demo for demo in state.demonstrations if (demo.form.source, *demo.names.values()) not in hidden
-        ],
-        labelled=[row for row in state.labelled if (row.logical_form, *row.names.values()) not in hidden],
-    )
-    return answered(trial.stream(dspy.Example(row._asdict()) for row in held))
+def _adopt(program: KQGCoT, writer: WriterConfig, tuned: dspy.LM | None) -> None:
+    program.learned.state = program.learned.state.model_copy(update={"writer": writer})
+    if writer.weights and tuned:
+        program.rewrite.lm = tuned
+        program.weights_folder = _folder(tuned)
+
+
+def _folder(tuned: dspy.LM) -> Path:
+    return Path(tuned.model.removeprefix("local/"))

@@ -1,35 +1,20 @@
 """The constants that shape a question, tuned on the pool, tune and dev files of GrailQA, WQ and PQ."""
 
-# The weight of each wording in the MBR reranking, where a labelled question with the same schema counts 1.
-FIRST_DRAFT_WEIGHT = 0.1
-DRAFT_DECAY = 0.7
-"""Each further draft counts this share of the one before it."""
-SAME_SHAPE_WEIGHT = 0.1
-SAME_SHAPE_TEMPLATES = 20
-"""Past this many, the templates of one shape share their weight."""
-SHARED_SCHEMA_WEIGHT = 0.5
-SPLICED_WEIGHT = 2.0
+# The confidence in a learned entry.
+LABELS_CONFIDENCE = 0.85
+MODEL_CONFIDENCE = 0.85
+DISPUTED_CONFIDENCE = 0.4
+"""Where the relation's own label speaks against it."""
 
-# The expected BLEU that the reranker maximises.
-NGRAM_SMOOTHING = 0.1
-FREE_SHORTENING = 0.8
-"""Rule-made wordings run longer than people's, so a text of this share of their length loses nothing."""
+# Reading entries off labelled questions.
+FEWEST_NAMES = 2
+"""One question may be loose, so it takes this many about different entities to replace a sound guess."""
+LEAST_AGREEMENT = 0.6
 
-# The search for templates.
-NEIGHBOURS = 30
-ENTRIES_PER_SCHEMA_ITEM = 200
-OTHER_STRUCTURE_LIKENESS = 0.8
-CHECKED_WORDINGS = 12
-USUAL_WORD_SHARE = 0.03
-"""A word goes with a relation if this share of its questions use it, and at least two."""
+LABELS_FOR_STYLE = 300
+TERSE_HANDICAP = 3
+"""Terse chains are poor English, so the labels must be this much closer to them, in BLEU-4."""
 
-# A rewrite is outvoted beyond any of these.
-MOST_NEW_WORDS = 1
-MOST_LOST_WORDS = 2
-LEAST_SHARE_OF_DRAFTS_SCORE = 0.6
-
-LEAST_LIKENESS_TO_DRAFT = 0.2
-"""A demonstration's question that is further from every draft would only teach straying."""
 LEAST_NAME_LIKENESS = 75
 """Out of 100, how close a misspelling must be for its name to be restored."""
 SAMPLING_TEMPERATURE = 0.8

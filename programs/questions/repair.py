@@ -4,41 +4,67 @@ import re
 
 from rapidfuzz import fuzz
 
-from ...kb.forms.ast import Form, Named
-from ...kb.labels import find_phrase
-from ...metrics.faithfulness import missing_mentions
+from ...kb.labels import find_phrase, fold
+from ...kb.verbalize.descriptions import Things
+from ...kb.verbalize.english import lemmas
+from ...metrics.faithfulness.reading import read, required_mentions
 from . import hyperparameters as hp
 
 _OPENINGS = re.compile(r"(what|which|who|whom|whose|where|when|how|is|are|was|were|do|does|did|can)\b", re.I)
+_ORDINALS = re.compile(r"\d+|\b[IVX]+\b|\b[A-Z]\b")
 
 
-def tidy(question: str, form: Form) -> str:
+def tidy(question: str, asked: Things) -> str:
     """With ordinary spacing, names in their own case, a capital and a question mark."""
     text = re.sub(r"\s+(?=[?,]( |$)|'s\b)", "", " ".join(question.split()))
-    starts_with_name = False
-    for name in sorted(map(form.name, form.mentions), key=len):
-        if len(name) > 2 and name not in text and (span := find_phrase(text, name)):
+    names = sorted((mention.name for mention in required_mentions(asked)), key=len)
+    for name in names:
+        span = find_phrase(text, name) if len(name) > 2 and name not in text else None
+        if span:
             text = text[: span[0]] + name + text[span[1] :]
-        starts_with_name |= text.startswith(name)
     if _OPENINGS.match(text) and not text.endswith("?"):
-        text = text + "?" if any(text.endswith(form.name(each)) for each in form.mentions) else text.rstrip(".") + "?"
-    return text if starts_with_name else text[:1].upper() + text[1:]
+        text = (text if text.endswith(tuple(names)) else text.rstrip(".")) + "?"
+    return text if text.startswith(tuple(names)) else text[:1].upper() + text[1:]
 
 
-def restore_names(question: str, form: Form) -> str:
-    """Put each missing name where the model misspelt or shortened it."""
-    for mention in missing_mentions(question, form):
-        name, words = form.name(mention), list(re.finditer(r"[^\s?]+", question))
-        if not isinstance(mention, Named):
+def restore_names(question: str, asked: Things) -> str:
+    """Put each missing name where the model misspelt it. What may be another name is left for the check to reject."""
+    names = [mention.name for mention in required_mentions(asked)]
+    for mention in read(question, asked).missing:
+        if mention.value:
             continue
-        size = len(name.split())
-        spans = [
-            (first.start(), last.end() - (2 if last[0].endswith("'s") else 0))
-            for at, first in enumerate(words)
-            for last in words[at : at + size + 1]
-        ]
-        scored = [(fuzz.ratio(question[start:end].lower(), name.lower()), start, end) for start, end in spans]
-        likeness, start, end = max(scored, default=(0, 0, 0))
-        if likeness >= hp.LEAST_NAME_LIKENESS:
-            question = question[:start] + name + question[end:]
+        stated = [span for name in names if (span := find_phrase(question, name))]
+        spans = [span for span in _spans(question, mention.name) if not any(_overlap(span, each) for each in stated)]
+        start, end = max(spans, key=lambda span: _likeness(question[slice(*span)], mention.name), default=(0, 0))
+        written = question[start:end]
+        closest = max(names, key=lambda name: _likeness(written, name))
+        if closest == mention.name and _is_misspelling(written, mention.name):
+            question = question[:start] + mention.name + question[end:]
     return question
+
+
+def _spans(question: str, name: str) -> list[tuple[int, int]]:
+    """Each run of words that is at most one longer than the name."""
+    words = list(re.finditer(r"[^\s?]+", question))
+    return [
+        (first.start(), last.end() - (2 if last[0].endswith("'s") else 0))
+        for at, first in enumerate(words)
+        for last in words[at : at + len(name.split()) + 1]
+    ]
+
+
+def _overlap(first: tuple[int, int], second: tuple[int, int]) -> bool:
+    return first[0] < second[1] and second[0] < first[1]
+
+
+def _likeness(written: str, name: str) -> float:
+    return fuzz.ratio(written.lower(), name.lower())
+
+
+def _is_misspelling(written: str, name: str) -> bool:
+    """As "Blu Lines" is of "Blue Lines". "Henry VII" and "Red Lines" are other names."""
+    if _likeness(written, name) < hp.LEAST_NAME_LIKENESS or _ORDINALS.findall(written) != _ORDINALS.findall(name):
+        return False
+    own = fold(name).split()
+    others = [word for word in fold(written).split() if word not in own]
+    return not any(lemmas(word) and not any(each.startswith(word) for each in own) for word in others)

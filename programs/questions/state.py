@@ -1,14 +1,24 @@
 """What a compiled question writer holds."""
 
-from typing import Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import Field, PlainSerializer
 
 from ...kb.forms.ast import Form
 from ...kb.forms.sexpr import parse
+from ...kb.verbalize.lexicon import Entry
+from ...kb.verbalize.styles import Style
 from ...signatures.questions import Rationale
 from ..learned import ProgramState, Record
-from .template_index import Labelled
 
-Style = Literal["template", "rewrite"] | Rationale
+Prompt = Literal["template", "rewrite"] | Rationale
+
+
+def _without_defaults(entries: dict[str, Entry]) -> dict[str, Any]:
+    return {id: entry.model_dump(mode="json", exclude_defaults=True) for id, entry in entries.items()}
+
+
+Entries = Annotated[dict[str, Entry], PlainSerializer(_without_defaults)]
 
 
 class Demonstration(Record):
@@ -29,18 +39,16 @@ class Demonstration(Record):
 class WriterConfig(Record):
     """How a question is written: by the template, by rewriting a draft, or by one of the paper's prompts."""
 
-    style: Style = "rewrite"
-    rerank: bool = True
-    """When rewriting, whether the model's faithful question must also score well against the form's other wordings."""
-    neighbours: int = 0
-    """How many labelled questions like the query join the demonstrations."""
+    prompt: Prompt = "rewrite"
+    verified: bool = True
+    """Whether the draft stands in for a question that is not verified. The paper has no check."""
     by_similarity: bool = False
     """Whether demonstrations are ordered anew for each query, the most similar first."""
+    weights: str = Field(default="", pattern=r"^[\w-]*$")
+    """The folder, beside the program's file, of LoRA weights that rewrite without demonstrations."""
 
     def __str__(self) -> str:
-        if self.style != "rewrite":
-            return self.style
-        return f"{'reranked' if self.rerank else 'not reranked'}, {self.neighbours} neighbours"
+        return "fine-tuned" if self.weights else self.prompt
 
 
 class MapPoint(NamedTuple):
@@ -67,7 +75,13 @@ class CompileReport(Record):
 class QuestionState(ProgramState):
     method: str = "default"
     models: list[str] = []
+    capable: list[str] = []
+    """The models that showed that they can describe a relation and judge a question."""
     writer: WriterConfig = WriterConfig()
+    style: Style = Style()
+    own_entries: Entries = {}
+    learned_entries: Entries = {}
     demonstrations: list[Demonstration] = []
     report: CompileReport = CompileReport()
-    labelled: list[Labelled] = []
+    labelled: list[tuple[str, dict[str, str], str]] = []
+    """The forms, names and questions that a program of format 1 kept. Newer ones keep only what those teach."""

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Status = Literal["model", "repaired", "outvoted", "fallback", "template", "unchecked"]
+Status = Literal["model", "repaired", "fallback", "template", "unchecked", "unsure"]
 
 
 class Step(NamedTuple):

@@ -63,3 +63,43 @@ def test_compare(cli, serve):
     assert results[3]["gain"][2] < 0 < results[3]["tokens"] < results[4]["tokens"]
     assert Path("k.png").read_bytes().startswith(b"\x89PNG")
     assert "| cached" in cli(command).out
+
+
+def test_one_edit_of_the_lexicon_mends_every_question(cli, serve):
+    options = serve().options
+    forms = ["(JOIN (R ex:hosts) Ada)", "(COUNT (AND ex:Server (JOIN ex:hosts Wiki)))", "(JOIN ex:worksFor Acme)"]
+    write("forms.txt", "\n".join([*forms, "(JOIN P99999 Ada)"]))
+    assert "1 of 2 are unsure" in cli(f"compile kqg_cot --pool forms.txt {options}").err
+    result = cli(f"predict compiled/kqg_cot.json forms.txt --out before.jsonl {options}")
+    assert '"ex:hosts" = "{o} is a host of {s}"' in result.out and "P99999 has no name" in result.err
+    assert [row["status"] for row in read("before.jsonl")] == ["unsure", "unsure", "model"]
+    assert "2 rows: they are unsure" in cli("export before.jsonl --out sure.json").err
+    cli("export before.jsonl --out all.json --unsure")
+    assert (len(read_questions("sure.json")), len(read_questions("all.json"))) == (1, 3)
+
+    file = Path("compiled/kqg_cot.lexicon.toml")
+    edited = write(
+        file, file.read_text().replace('sentence = "{o} is a host of {s}"', 'sentence = "{s} hosts {o}"')
+    ).read_text()
+    command = f"predict compiled/kqg_cot.json forms.txt --lexicon {file} {options}"
+    assert "another" in cli(f"{command} --out before.jsonl", 2).err
+    cli(f"{command} --out after.jsonl")
+    rows = read("after.jsonl")
+    assert [row["question"] for row in rows[:2]] == ["What does Ada host?", "How many servers host Wiki?"]
+    assert {row["status"] for row in rows} == {"model"}
+    cli(f"compile kqg_cot --pool forms.txt --lexicon {file} {options}")
+    assert file.read_text() == edited
+    assert load("compiled/kqg_cot.json").lexicon.is_own("ex:hosts")
+
+
+def test_evaluate_checks_meaning_by_the_lexicon_that_wrote_the_row(cli):
+    write("lexicon.toml", '"ex:manages" = "{o} manages {s}"')
+    write("gold.jsonl", [{"logical_form": "(JOIN ex:manages Ada)", "question": "Who does Ada manage?"}])
+    cli("compile kqg_cot --method template --lexicon lexicon.toml --out t.json")
+    cli("predict t.json gold.jsonl --out p.jsonl")
+
+    def faithful(arguments):
+        return json.loads(cli(f"evaluate {arguments} --json --no-meteor").out)["faithful"]
+
+    assert faithful("p.jsonl gold.jsonl") == faithful("gold.jsonl gold.jsonl --lexicon lexicon.toml") == 1
+    assert faithful("gold.jsonl gold.jsonl") == 0

@@ -1,65 +1,125 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kbprompt.errors import UnusableRow
 from kbprompt.kb.forms import ast as forms
 from kbprompt.kb.forms.sexpr import parse
+from kbprompt.kb.verbalize.analysis import analyse
 from kbprompt.kb.verbalize.questions import drafts, subquestions, template_question
-from kbprompt.metrics import problems
+from kbprompt.metrics.faithfulness.reading import read
+
+NAMES = {"Q90": "Paris", "Q515": "city", "Q142": "France", "Q5": "human"}
+QUESTIONS = {
+    # Either end of a verb, a passive, a complement and a noun.
+    "(AND ex:Employee (JOIN ex:worksFor Acme))": "Which employees work for Acme?",
+    "(JOIN (R ex:worksFor) Ada)": "Who does Ada work for?",
+    "(AND ex:Team (JOIN (R ex:manages) Ada))": "Which teams does Ada manage?",
+    "(AND ex:Part (JOIN ex:supplied_by Acme))": "Which parts are supplied by Acme?",
+    "(AND ex:Firm (JOIN (R ex:supplied_by) M5))": "Which firm supplies M5?",
+    "(JOIN ex:isPartOf M5)": "What is part of M5?",
+    "(JOIN (R ex:isPartOf) M5)": "What is M5 part of?",
+    "(AND ex:Firm (JOIN (R ex:subsidiaryOf) Acme))": "Which firm is Acme a subsidiary of?",
+    "(JOIN (R ex:hasManager) Ada)": "Who is the manager of Ada?",
+    "(AND ex:Employee (JOIN ex:hasManager Ada))": "Which employees have Ada as their manager?",
+    "(JOIN (R ex:reportsTo) (JOIN (R ex:hasManager) Ada))": "Who does Ada's manager report to?",
+    # Classes.
+    "(AND (JOIN rdf:type ex:Employee) (JOIN ex:memberOf Sales))": "Which employees are members of Sales?",
+    "(AND (JOIN P31 Q515) (JOIN P17 Q142))": "Which cities are in France?",
+    "(COUNT (AND (JOIN wdt:P31 wd:Q5) (JOIN P19 Q90)))": "How many people were born in Paris?",
+    "(JOIN (R P31) Q90)": "What kind of thing is Paris?",
+    "(JOIN (R <http://www.wikidata.org/prop/direct/P361>) Q90)": "What is Paris part of?",
+    "(JOIN P40 Ada)": "Who are the parents of Ada?",
+    # Booleans, quantities and dates.
+    "(AND ex:Product (JOIN ex:inStock false^^xsd:boolean))": "Which products are not in stock?",
+    "(AND ex:Product (JOIN ex:hasWarranty false^^xsd:boolean))": "Which products do not have a warranty?",
+    "(AND ex:User (JOIN ex:isActive true^^xsd:boolean))": "Which users are active?",
+    "(ARGMAX ex:Firm ex:revenuePerYear)": "Which firm has the highest revenue per year?",
+    "(AND ex:Task (gt ex:hoursPerDay 20))": "Which tasks have more than 20 hours per day?",
+    "(AND ex:Box (le ex:weight_kg 5))": "Which boxes have a weight of at most 5 kg?",
+    "(AND ex:Ward (lt ex:bedCount 9))": "Which wards have fewer than 9 beds?",
+    "(AND ex:Nurse (lt ex:hireDate 2020-01-01^^xsd:date))": "Which nurses were hired before 2020-01-01?",
+    "(AND a.school (ge a.school.founded 1900))": "Which schools were founded in or after 1900?",
+    "(ARGMIN edu.school edu.school.founded)": "Which school was founded first?",
+    "(JOIN (R ex:dateOfBirth) Ada)": "When was Ada born?",
+    # A ranking chooses among what is inside it.
+    "(ARGMIN (AND ex:Part (JOIN ex:suppliedBy Acme)) ex:price)": "Which part supplied by Acme has the lowest price?",
+    "(AND (JOIN ex:suppliedBy Acme) (ARGMIN ex:Part ex:price))": (
+        "What is the part with the lowest price and that is supplied by Acme?"
+    ),
+    "(ARGMAX a.rocket (JOIN a.rocket.engine a.engine.mass))": "Which rocket has the engine with the largest mass?",
+    # Schemas that name a relation for its objects.
+    "(AND film.film (JOIN film.film.director Ozu))": "Which films were directed by Ozu?",
+    "(AND a.film (JOIN a.film.genre (JOIN (R a.film.genre) Ran)))": "Which films have the same genre as Ran?",
+    "(JOIN (R a.country.languages_spoken) Peru)": "Which languages are spoken in Peru?",
+    "(JOIN a.platform.games_on_this_platform Doom)": "Which platform is Doom on?",
+    "(COUNT (JOIN (R a.person.children) Ada))": "How many children does Ada have?",
+    "(JOIN (R a.disease.causes) Gout)": "What are the causes of Gout?",
+    "(JOIN (R location.location.containedby) Lima)": "Where is Lima?",
+    # Records.
+    "(JOIN (R people.marriage.spouse) (JOIN (R people.person.spouse_s) Ada))": "Who is the spouse of Ada?",
+    "(JOIN (R a.sibling_relationship.sibling) (JOIN (R a.hero.siblings) Thor))": "Who are the siblings of Thor?",
+    "(JOIN (R a.person.spouse) (JOIN (R a.person.spouse) Ada))": "Who is the spouse of Ada's spouse?",
+    "(JOIN (R film.performance.actor) (AND (JOIN (R film.film.starring) Ran) (JOIN film.performance.character Jo)))": (
+        "Who acted in Ran as Jo?"
+    ),
+    "(AND (JOIN (R a.actor.films) Ada) (JOIN a.film.release_date 2012-12-25^^attribute))": (
+        "What are the films of Ada released on 2012-12-25?"
+    ),
+}
+
+
+@pytest.mark.parametrize(("form", "question"), QUESTIONS.items())
+def test_template(form, question):
+    assert template_question(parse(form, NAMES)) == question
 
 
 @pytest.mark.parametrize(
-    ("text", "question"),
+    "draft",
     [
-        ("(AND film.film (JOIN film.film.director Ozu))", "Which film was directed by Ozu?"),
-        ("(COUNT (AND geo.city (le geo.city.area 5)))", "How many cities have an area less than or equal to 5?"),
-        (
-            "(AND film.film (JOIN film.film.genre (JOIN (R film.film.genre) Ran)))",
-            "Which film has the same genre as Ran?",
-        ),
-        ("(AND art.game (JOIN art.game.influenced Go))", "Which game influenced Go?"),
-        ("(AND art.game (JOIN (R art.game.influenced) Go))", "Which game was influenced by Go?"),
-        (
-            "(ARGMIN si.unit si.unit.meters_per_second_squared)",
-            "Which unit has the smallest meters per second squared?",
-        ),
-        ("(ARGMIN edu.school edu.school.founded)", "Which school was founded first?"),
-        ("(JOIN (R geo.place.contained_by) Lima)", "What is Lima contained by?"),
-        ("(JOIN (R people.marriage.spouse) (JOIN (R people.person.spouse_s) Ada))", "What is the spouse of Ada?"),
-        ("(JOIN (R people.person.spouse) (JOIN (R people.person.spouse) Ada))", "What is the spouse of Ada's spouse?"),
+        "Which albums have Jazz as their genre?",
+        "Which album has Jazz as its genre?",
+        "What albums have Jazz as their genre?",
+        "Which albums have the genre Jazz?",
+        "Jazz is the genre of which album?",
     ],
 )
-def test_template(text, question):
-    assert template_question(parse(text)) == question
+def test_drafts(draft):
+    assert draft in drafts(analyse(parse("(AND a.album (JOIN a.album.genre Jazz))")))
 
 
 @pytest.mark.parametrize(
-    ("text", "draft"),
+    ("entity", "name"),
     [
-        ("(AND a.album (JOIN a.album.genre Jazz))", "Which album has the genre of Jazz?"),
-        ("(AND a.album (JOIN a.album.genre Jazz))", "Which album has Jazz as its genre?"),
-        ("(AND a.album (JOIN a.album.genre Jazz))", "Jazz is the genre of which album?"),
-        ("(AND a.album (JOIN a.album.genres Jazz))", "Which album has Jazz among its genres?"),
-        ("(COUNT (AND a.album (JOIN a.album.genre Jazz)))", "How many albums have Jazz as their genre?"),
-        ("(COUNT (JOIN (R a.person.children) Ada))", "How many children does Ada have?"),
-        ("(JOIN (R a.country.languages_spoken) Peru)", "What are the languages spoken in Peru?"),
-        ("(JOIN a.person.languages_created Lisp)", "Which person created the language Lisp?"),
-        ("(JOIN a.book.part_of_series Dune)", "Which book is part of the series Dune?"),
-        (
-            "(JOIN (R a.position_held.governmental_body) (JOIN (R a.country.governing_officials) Peru))",
-            "What is the governmental body of Peru?",
-        ),
-        ("(JOIN a.game.expansion_for Go)", "Which game is an expansion for Go?"),
-        ("(AND a.film (JOIN (R a.character.appears_in) Yoda))", "Which film does Yoda appear in?"),
-        ("(AND a.school (lt a.school.founded 1900))", "Which school was founded before 1900?"),
-        (
-            "(ARGMAX a.rocket (JOIN a.rocket.engine a.engine.mass))",
-            "Which rocket has the engine with the largest mass?",
-        ),
+        ("ex:acme_corp", "Acme Corp"),
+        ("<http://example.com/kg/Caf%C3%A9_Noir>", "Café Noir"),
+        ("dbr:Apollo_11", "Apollo 11"),
     ],
 )
-def test_drafts(text, draft):
-    assert draft in drafts(parse(text))
+def test_a_readable_iri_gives_its_name(entity, name):
+    assert template_question(parse(f"(JOIN (R ex:hasOwner) {entity})")) == f"Who is the owner of {name}?"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "(JOIN (R ex:hasOwner) ex:e1042)",
+        "(JOIN (R ex:hasOwner) <http://example.com/id/77213>)",
+        "(JOIN (R P99999) Oslo)",
+        "(JOIN (R obo:RO_0002200) Oslo)",
+        "(AND ex:C17 (JOIN ex:hasOwner Ada))",
+        "(JOIN (R P361) Q2)",
+    ],
+)
+def test_no_id_reaches_a_question(form):
+    with pytest.raises(UnusableRow, match="has no name"):
+        template_question(parse(form))
+
+
+def test_a_name_with_a_colon_stays_a_name():
+    assert template_question(parse("(JOIN (R a.event.organizer) re:Invent)")) == "Who is the organizer of re:Invent?"
 
 
 def test_subquestions_are_the_inner_steps():
@@ -67,7 +127,7 @@ def test_subquestions_are_the_inner_steps():
     assert subquestions(form) == ["the capital of Peru"]
 
 
-RELATIONS = st.sampled_from(["a.town.mayor", "a.river.flows_into", "a.book.designed_by", "a.b.parts"])
+RELATIONS = st.sampled_from(["a.town.mayor", "a.river.flows_into", "a.book.designed_by", "a.b.parts", "ex:owns", "P57"])
 PATHS = st.lists(st.builds(forms.Edge, RELATIONS, st.booleans()), min_size=1, max_size=2).map(tuple)
 CLASSES = st.sampled_from([forms.Class("a.town"), forms.Class("a.book_series")])
 SETS = st.recursive(
@@ -83,24 +143,11 @@ SETS = st.recursive(
 
 
 @given(SETS | st.builds(forms.Count, SETS))
-def test_any_form_reads_back_and_its_drafts_are_faithful(root):
+def test_any_form_reads_back_and_its_drafts_leave_nothing_out(root):
     form = parse(forms.write(root, lambda leaf: leaf.id), {"m.01": "Oslo (city)", "m.02": "Q & A"})
     assert form.root == root
-    assert [(draft, found) for draft in drafts(form) if (found := problems(draft, form))] == []
-
-
-@pytest.mark.parametrize(
-    ("question", "found"),
-    [
-        ("Which county has the country Peru?", []),
-        ("Which country has the county Peru?", ["it asks for something else"]),
-    ],
-)
-def test_like_spellings_are_different_nouns(question, found):
-    assert problems(question, parse("(AND geo.county (JOIN geo.county.country Peru))")) == found
-
-
-def test_a_class_of_something_is_a_kind_of_it():
-    form = parse("(AND rail.wheel_layout (JOIN rail.wheel_layout.locomotive_classes Hercules))")
-    assert problems("Hercules is what class of locomotive?", form) == []
-    assert problems("Hercules is which locomotive class?", form) == ["it asks for something else"]
+    asked = analyse(form)
+    operators = sum(isinstance(item, forms.Extreme | forms.Compare) for item in form.items)
+    for draft in drafts(asked):
+        assert not read(draft, asked).missing
+        assert len(re.findall(r"\w+est\b|than|at least|the (?:most|least)|at most", draft)) >= operators, draft

@@ -9,7 +9,7 @@ from kbprompt.errors import InputError
 from kbprompt.kb.forms.sexpr import parse
 from kbprompt.kb.verbalize.english import tokens
 from kbprompt.kb.verbalize.questions import template_question
-from kbprompt.metrics import load_metric, meteor, problems, score_facts, score_questions
+from kbprompt.metrics import load_metric, meteor, score_facts, score_questions
 
 
 def test_question_scores_agree_with_coco_caption():
@@ -65,41 +65,6 @@ def test_evaluate_modules_load_offline(monkeypatch):
         100
     )
     assert load_metric("lmkbc").compute(predictions=[["Q1"], []], references=[["Q1", "Q2"], []])["recall"] == 0.75
-
-
-TOWN = "(AND geo.town (JOIN geo.town.mayor Ann Lee))"
-
-
-@pytest.mark.parametrize(
-    ("form", "question", "problem"),
-    [
-        (TOWN, "Which town is ann lee's?", None),
-        (TOWN, "Which town has the mayor Ann?", "lacks 'Ann Lee'"),
-        (TOWN, "Which town has the mayor Joann Leeds?", "lacks 'Ann Lee'"),
-        (TOWN, "Which town in Subgraph2 has Ann Lee?", "Subgraph2"),
-        (TOWN, "Which town m.0abc1 has Ann Lee?", "m.0abc1"),
-        (TOWN, "Which town near Oslo has Ann Lee?", "Oslo"),
-        (TOWN, "Which town had Ann Lee in 1999?", "1999"),
-        (TOWN, "Which town does not have Ann Lee?", "negation"),
-        (TOWN, "Which is the largest town of Ann Lee?", "adds a superlative"),
-        (TOWN, "How many towns has Ann Lee?", "asks for a count"),
-        (TOWN, "Which town is the mayor of Ann Lee?", "turns a relation round"),
-        ("(AND art.game (JOIN art.game.influenced Go))", "Which game was influenced by Go?", "turns a relation round"),
-        (TOWN, "Which mayor is Ann Lee?", "something else"),
-        (f"(COUNT {TOWN})", "Which towns has Ann Lee?", "count"),
-        ("(ARGMIN geo.town geo.town.area)", "Which town has the largest area?", "ARGMIN"),
-        ("(ARGMIN geo.town geo.town.founded)", "Which is the oldest town?", None),
-        ("(ARGMAX geo.town geo.town.maximum_height)", "Which town has a maximum height?", "ARGMAX"),
-        ("(le geo.town.area 5.0^^float)", "Which town has an area of no more than 5?", None),
-        ("(le geo.town.area 5.0^^float)", "Which town has an area of more than 5?", "comparison le"),
-        ("(le geo.town.area 5.0^^float)", "Which town has an area of less than 5?", "comparison le"),
-        ("(gt geo.town.area 5)", "Which town has an area over 50?", "lacks '5'"),
-        ("(gt geo.town.height -5)", "Which town has a height over 5?", "lacks '-5'"),
-    ],
-)
-def test_faithfulness(form, question, problem):
-    found = problems(question, parse(form), ["Oslo"])
-    assert problem in " ".join(found) if problem else not found
 
 
 def test_in_2022_one_label_may_satisfy_several_objects():

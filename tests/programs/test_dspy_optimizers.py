@@ -10,7 +10,6 @@ from kbprompt.data import Relation
 from kbprompt.metrics import fact_f1, question_rouge
 from kbprompt.optimizers import EnsembleSearch
 from kbprompt.programs import KQGCoT, PromptEnsemble
-from kbprompt.programs.questions.state import QuestionState, WriterConfig
 
 from ..fakes import fake_lm, last_line
 from ..helpers import FACTS, FORM, POOL, compiled, row
@@ -19,7 +18,7 @@ ADVICE = "Mind the details."
 TOWNS = [
     dspy.Example(
         logical_form=f"(AND geo.town (JOIN geo.town.mayor Mayor {letter}x))",
-        question=f"Where is Mayor {letter}x mayor?",
+        question=f"Mayor {letter}x is mayor of what town?",
     ).with_inputs("logical_form")
     for letter in "BCDFGHJK"
 ]
@@ -29,10 +28,10 @@ SOUPS = [row(f"soup {letter}", [f"herb {letter}"]) for letter in "bcdfghjk"]
 def teachable(prompt):
     """Careless, unless it is advised or is shown a right example."""
     *blocks, query = prompt.split("\n\n")
-    if query.startswith("Draft:"):
+    if query.startswith("Steps:"):
         name = re.search(r"Mayor \w+", query)[0]
-        is_taught = ADVICE in prompt or any("Question: Where is" in block for block in blocks)
-        return f"Where is {name} mayor?" if is_taught else "Which town is it?"
+        is_taught = ADVICE in prompt or any("of what town?" in block for block in blocks)
+        return f"{name} is mayor of what town?" if is_taught else "Which town is it?"
     is_taught = ADVICE in prompt or any('["herb' in block for block in blocks)
     return json.dumps([f"herb {re.search(r'soup (.)', query)[1]}" if is_taught else "salt"])
 
@@ -46,17 +45,11 @@ def adviser(prompt):
     return f"<{asked}>{ADVICE}</{asked}>"
 
 
-def writer():
-    program = KQGCoT()
-    program.learned.state = QuestionState(writer=WriterConfig(rerank=False))
-    return program
-
-
 def ensemble():
     return PromptEnsemble([Relation(name="Parts", question="What is in {subject}?", paraphrases=["And {subject}?"])])
 
 
-@pytest.fixture(params=[(writer, TOWNS, question_rouge), (ensemble, SOUPS, fact_f1)], ids=["questions", "facts"])
+@pytest.fixture(params=[(KQGCoT, TOWNS, question_rouge), (ensemble, SOUPS, fact_f1)], ids=["questions", "facts"])
 def task(request):
     make, rows, metric = request.param
     with dspy.context(lm=fake_lm(teachable)):
@@ -111,7 +104,7 @@ def test_no_metric_bootstraps_a_rejected_question(method):
         program = compiled(TOWNS, method=method, k=0, labels=0)
         tuned = dspy.BootstrapFewShot(max_labeled_demos=0).compile(program, trainset=TOWNS[:1])
     [demo] = [*tuned.rewrite.demos, *tuned.reason.demos]
-    assert demo.question.endswith(" town has the mayor Mayor Bx?")
+    assert demo.question.endswith(" have Mayor Bx as their mayor?")
 
 
 def test_no_metric_bootstraps_an_outvoted_object():
@@ -131,7 +124,7 @@ def test_a_labelled_row_is_not_its_own_example(task):
 
 def test_labelled_rows_reach_the_papers_prompt(lm):
     dspy.LabeledFewShot(k=1).compile(compiled(method="paper", k=1), trainset=TOWNS[:1])(**FORM)
-    assert "Subquestion2: Where is Mayor Bx mayor?" in lm.engine.prompts[-1]
+    assert "Subquestion2: Mayor Bx is mayor of what town?" in lm.engine.prompts[-1]
 
 
 def test_demonstrations_that_cannot_be_shown_say_why(lm, caplog):

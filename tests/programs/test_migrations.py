@@ -1,4 +1,4 @@
-"""The files in `tests/saved` were written by released versions. Expected values are what those versions gave."""
+"""The files in `tests/saved` were written by released versions. Expected facts are what those versions gave."""
 
 import json
 
@@ -6,7 +6,7 @@ import pytest
 
 from kbprompt.programs import load
 
-from ..conftest import ROOT
+from ..conftest import ROOT, write
 from ..helpers import POOL, Quiz
 
 SAVED = ROOT / "tests/saved"
@@ -20,9 +20,18 @@ def test_format_1_questions(lm):
     program, old = load(SAVED / "format1-kqg_cot.json"), saved("format1-kqg_cot.json")
     new = program.dump_state()["learned"]
     assert {name for name in old if new.get(name) != old[name]} == {"format", "recipe"}
-    assert new["writer"] == {"style": "rewrite", "rerank": True, "neighbours": 0, "by_similarity": False}
+    assert new["writer"] == {"prompt": "rewrite", "verified": True, "by_similarity": False, "weights": ""}
     [prediction] = program.stream(POOL[:1])
-    assert (prediction.question, prediction.status) == ("What film was directed by Akira Kurosawa?", "model")
+    assert (prediction.question, prediction.status) == ("What films were directed by Akira Kurosawa?", "model")
+
+
+def test_the_labelled_questions_of_format_1_still_teach_wording(lm):
+    state = json.loads((SAVED / "format1-kqg_cot.json").read_text("utf-8"))
+    state["learned"]["labelled"] = [
+        [f"(JOIN (R a.album.genre) {album})", {}, f"What is the style of {album}?"] for album in ("Low", "Hejira")
+    ]
+    program = load(write("old.json", json.dumps(state)))
+    assert program("(JOIN (R a.album.genre) Blue)").question == "What is the style of Blue?"
 
 
 def test_format_1_facts_keep_their_state():

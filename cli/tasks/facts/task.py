@@ -57,8 +57,10 @@ class FactTask:
                 yield row
 
     def row_options(self, options: PredictOptions) -> dict[str, Any]:
-        if options.n > 1:
-            raise InputError("--n is for questions, and this program predicts facts")
+        if options.n > 1 or options.lexicon:
+            raise InputError(
+                f"--{'lexicon' if options.lexicon else 'n'} is for questions, and this program predicts facts"
+            )
         return {"min_precision": options.min_precision}
 
     def bind(self, program: PromptEnsemble, options: PredictOptions, session: Session) -> None:

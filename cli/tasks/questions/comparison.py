@@ -14,6 +14,7 @@ import numpy as np
 
 from ....errors import InputError
 from ....kb.forms.sexpr import parse
+from ....kb.verbalize.lexicon import Lexicon
 from ....lm.batching import answered
 from ....metrics import score_questions
 from ....metrics.meteor import why_unavailable
@@ -110,7 +111,8 @@ class Comparison:
         seconds, used = time.perf_counter() - start, current.meter.used - before
         questions, rows = [prediction.question for prediction in predictions], len(self.test)
         with_meteor = self._with_meteor and not current.options.dry_run
-        return asdict(score_questions(questions, self.test, with_meteor=with_meteor)) | {
+        lexicons = [Lexicon(prediction.entries) for prediction in predictions]
+        return asdict(score_questions(questions, self.test, with_meteor=with_meteor, lexicons=lexicons)) | {
             "tokens": (used.input_tokens + used.output_tokens + used.cached_tokens) / rows,
             "seconds": None if used.cached_tokens > (used.input_tokens + used.output_tokens) / 20 else seconds / rows,
             "similarity": program.learned.state.report.similarity,

@@ -44,7 +44,7 @@ def test_every_method_writes_a_question_with_its_steps(lm, method):
     assert [step.subgraph for step in prediction.steps] == parse(**FORM).steps
     if method != "template":
         marks = {"chain": "Subquestion1:", "narrative": "Reasoning:", "none": "Input:", "rewrite": "Draft:"}
-        assert lm.engine.prompts[-1].count(marks[METHODS[method].style]) >= 3
+        assert lm.engine.prompts[-1].count(marks[METHODS[method].prompt]) >= 3
 
 
 def test_orderings(lm):
@@ -63,13 +63,37 @@ def test_labels_limit_the_questions_that_are_read(lm):
     assert sum(f"mark{number}x" in everything for number in range(len(POOL))) == 12
 
 
-def test_a_strong_model_is_not_outvoted():
+def test_the_chain_is_chosen_only_where_it_wins():
     def as_people_ask(name):
-        return f"Pray, whither wanders Item {name} on a stormy night?"
+        return f"Tell me the name of the mayor of {name}?"
 
-    forms = {name: f"(JOIN a.b.part_{name.lower()}x Item {name})" for name in "BCDEFGHJKLMN"}
-    rows = [dspy.Example(logical_form=form, question=as_people_ask(name)) for name, form in forms.items()]
-    with dspy.context(lm=fake_lm(lambda prompt: as_people_ask(last_line(prompt, "Draft").split("Item ")[1][0]))):
-        assert compiled(rows).learned.state.writer.rerank is False
-    with dspy.context(lm=fake_lm(lambda prompt: "Who?")):
-        assert compiled(rows).learned.state.writer.rerank is True
+    def reply(prompt, chain_is_good):
+        if not prompt.endswith("Subgraph1:"):
+            return last_line(prompt, "Draft") if "\nDraft:" in prompt else "no"
+        name = last_line(prompt, "Input").split()[-1].rstrip(")")
+        return f" x\nSubquestion1: {as_people_ask(name) if chain_is_good else 'Who?'}"
+
+    names = [f"Town{letter}" for letter in "bcdefghjklmn"]
+    rows = [
+        dspy.Example(logical_form=f"(JOIN (R a.town.mayor) {name})", question=as_people_ask(name)) for name in names
+    ]
+    with dspy.context(lm=fake_lm(lambda prompt: reply(prompt, True))):
+        program = compiled(rows)
+        assert program("(JOIN (R a.town.mayor) Oslo)").question == as_people_ask("Oslo")
+    with dspy.context(lm=fake_lm(lambda prompt: reply(prompt, False))):
+        assert compiled(rows).learned.state.writer.prompt == "rewrite"
+        # Unlike the paper's, the default's chain is verified.
+        assert program("(JOIN (R a.town.mayor) Oslo)").question == "Who is the mayor of Oslo?"
+
+
+def test_the_style_follows_the_labels():
+    def draft(wording):
+        rows = [
+            dspy.Example(logical_form=f"(AND a.album (JOIN a.album.genre {genre}))", question=wording.format(genre))
+            for genre in ("Jazz", "Soul", "Funk")
+        ]
+        with dspy.context(lm=fake_lm(lambda prompt: "")):
+            return compiled(rows, k=1)("(AND a.town (JOIN a.town.climate Arid))").question
+
+    assert draft("What album has the genre {}?") == "What town has the climate Arid?"
+    assert draft("{} is the genre of which album?") == "Arid is the climate of which town?"

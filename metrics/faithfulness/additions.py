@@ -1,0 +1,75 @@
+"""Whether a question says more than its form."""
+
+from collections.abc import Iterator
+
+from ...kb.verbalize import words
+from ...kb.verbalize.english import is_person, stem
+from .alignment import Alignment
+from .cues import content_stems
+from .findings import Finding
+from .reading import POSSESSIVE
+from .vocabulary import BE, DETERMINERS, HAVE, WH, may_be_verb
+
+_MOST_STRAY_WORDS = 2
+
+
+def addition_findings(alignment: Alignment) -> Iterator[Finding]:
+    reading = alignment.reading
+    stray = alignment.unexplained
+    others = [noun for link in alignment.links for noun in (link.other_type, link.other.noun, link.entry.label)]
+    said_once = {reading.words[at].stem for at in alignment.class_span} - content_stems(" ".join(others))
+    for at, word in enumerate(reading.words):
+        if word.text == POSSESSIVE and not any(
+            each.span.start == at + 1 and each.cue.kind == "noun" for each in alignment.statements.values()
+        ):
+            yield Finding("a possessive has no noun", is_certain=False)
+    is_single = len(alignment.links) == 1 and len(alignment.links[0].other.mentions) < 2
+    if is_single and stray and alignment.statements and reading.has_any(["and"]):
+        yield Finding("it adds a condition")
+    for slip in alignment.slips:
+        yield Finding(f"{slip!r} is misspelt", is_certain=False)
+    for at in alignment.spare:
+        word = reading.words[at]
+        if word.number is not None:
+            if not alignment.is_known(at):
+                yield Finding(f"the number {word.text} is not in the form")
+        elif at in stray:
+            is_name = at > 0 and word.written[0].isupper()
+            is_certain = (
+                is_name or len(stray) > _MOST_STRAY_WORDS or _is_a_step(alignment, at) or _narrows(alignment, at)
+            )
+            yield Finding(f"it adds {word.written!r}", is_certain)
+        elif not alignment.is_known(at):
+            yield Finding(f"it adds {word.written!r}", is_certain=False)
+        elif _is_a_step(alignment, at) or word.stem in said_once:
+            is_role = any(word.stem == stem(each.cue.word) for each in alignment.statements.values())
+            yield Finding(f"it says {word.written!r} once too often", is_role and is_person(word.text))
+
+
+def _is_a_step(alignment: Alignment, at: int) -> bool:
+    """Whether the word is a further relation: "the [spouse] of", "Ada's [spouse]", "and [produced]"."""
+    reading = alignment.reading
+    before = at - 1
+    while reading.text(before) in BE | HAVE | DETERMINERS | {"also"}:
+        before -= 1
+    previous = reading.text(at - 1)
+    following = reading.text(at + 1)
+    is_role = (following == "of" and previous in DETERMINERS) or POSSESSIVE in (previous, following)
+    # "Who [advises] the head of Physics".
+    has_link_as_object = following == "the" and any(each.span.start == at + 2 for each in alignment.statements.values())
+    is_verb = has_link_as_object and previous in WH and may_be_verb(reading.text(at))
+    return is_role or is_verb or reading.text(before) == "and"
+
+
+def _narrows(alignment: Alignment, at: int) -> bool:
+    """Whether the word is a further condition: "which [electric] cars", "the symptoms of measles [in adults]"."""
+    reading = alignment.reading
+    if any(link not in alignment.statements for link in alignment.links):
+        return False
+    nouns = [each.span.start for each in alignment.statements.values() if is_person(reading.text(each.span.start))]
+    is_modifier = at + 1 in (*alignment.class_span[:1], *nouns) and (
+        not may_be_verb(reading.text(at)) or at in alignment.asked_noun
+    )
+    before = at - 1 - (reading.text(at - 1) in DETERMINERS)
+    is_adjunct = reading.text(before) in words.PREPOSITIONS and reading.text(at + 1) in ("", "and")
+    return is_modifier or (is_adjunct and not any(link.value_type for link in alignment.links))
