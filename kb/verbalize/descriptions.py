@@ -1,13 +1,13 @@
 """Sets as a question describes them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from .english import lemmas
+from .english import conjugate, lemmas
 from .lexicon.entries import VALUE_TYPES, Entry
-from .sentences import End, opposite
+from .sentences import End, Sentence, opposite
 from .words import DOERS
 
 _DOER_OF = {deed: doer for doer, deed in reversed(DOERS.items())}
@@ -45,6 +45,13 @@ class Link:
     ranking: str = ""
     ranks: bool = False
     qualifiers: tuple["Link", ...] = ()
+
+    @cached_property
+    def sentence(self) -> Sentence:
+        """The entry's, in the present if the link holds now."""
+        sentence = self.entry.parsed
+        is_current = any(mention.value.upper() == "NOW" for each in self.qualifiers for mention in each.other.mentions)
+        return replace(sentence, verb=conjugate(sentence.verb, "VBZ")) if is_current else sentence
 
     @property
     def role(self) -> str:

@@ -64,6 +64,9 @@ class Wording:
     def role_phrase(self, link: Link, noun: str) -> str:
         """As in "the capital of Peru", for the noun "the capital"."""
         owner = self._other(link, definite=True, as_owner=True)
+        if link.other.is_named and link.sentence.apposition and link.sentence.apposition in noun:
+            # "The episode type of [the episode] Pilot".
+            owner = self.phrase(link.other)
         return joined(noun, "of", owner, self.qualifiers(link))
 
     def relative(self, things: Things, noun: str, *, many: bool = False) -> str:
@@ -97,7 +100,7 @@ class Wording:
     def inverted(self, link: Link, sentence: Sentence | None = None) -> str:
         """The link as a question for its gap goes on: "does Alice report to"."""
         subject = self._other(link, definite=True)
-        inverted = (sentence or link.entry.parsed).inverted(subject, many=len(link.other.mentions) > 1)
+        inverted = (sentence or link.sentence).inverted(subject, many=len(link.other.mentions) > 1)
         return joined(inverted, self.qualifiers(link))
 
     def qualifiers(self, link: Link) -> str:
@@ -108,6 +111,8 @@ class Wording:
                 parts.append(values.period(qualifier))
             elif qualifier.entry.qualifier and qualifier.end == "s" and not (qualifier.comparison or qualifier.ranks):
                 parts.append(qualifier.entry.qualifier.replace("{o}", self._other(qualifier)))
+            elif qualifier.ranking and qualifier.entry.qualifier == "from {o}":
+                parts.append("most recently" if qualifier.ranking == "ARGMAX" else "first")
             elif is_among(qualifier.role, words.RECORDS):
                 parts.append(f"in {indefinite(qualifier.role)} of {self._other(qualifier)}")
             else:
@@ -119,7 +124,7 @@ class Wording:
         return Wording(replace(self.style, having="bare"))
 
     def _predicate(self, link: Link, noun: str, many: bool) -> str:
-        sentence = link.entry.parsed
+        sentence = link.sentence
         if link.truth is not None:
             return sentence.predicate(many=many, negated=not link.truth)
         if link.end == "s" and (link.leads or link.other_role):
@@ -150,7 +155,7 @@ class Wording:
         if deed and not link.ranking:
             active = Sentence(link.end, conjugate(deed, "VBD" if be_before(deed) == "was" else "VBZ"))
             return active.predicate(self._other(link), many=many)
-        verb = "was" if link.leads and link.entry.parsed.verb == "was" else "is"
+        verb = "was" if link.leads and link.sentence.verb == "was" else "is"
         owner = self._other(link, as_owner=True)
         if many:
             return f"{plural_verb(verb)} {plural(link.role)} of {owner}"
@@ -167,7 +172,7 @@ class Wording:
         if other.links and not (other.classes or other.is_count or naming_role(other)):
             article = f"the {role}" if other.is_ranked else indefinite(role)
             return f"{has} {article} {self.relative(other, role)}"
-        is_one_of_several = link.entry.parsed.before.startswith(("a ", "an "))
+        is_one_of_several = link.sentence.before.startswith(("a ", "an "))
         is_bare = self.style.having == "bare" or (is_one_of_several and not is_person(role))
         if other.is_named and is_bare:
             names = " and ".join(mention.name for mention in other.mentions)
@@ -180,7 +185,7 @@ class Wording:
     def _relative_clause(self, link: Link, noun: str, that: str, *, many: bool, may_shorten: bool) -> str:
         if has_gap(link):
             subject = self._other(link, definite=True)
-            predicate = link.entry.parsed.predicate(many=len(link.other.mentions) > 1)
+            predicate = link.sentence.predicate(many=len(link.other.mentions) > 1)
             return joined("that", subject, predicate, self.qualifiers(link))
         predicate = self.predicate(link, noun, many=many)
         verb, _, rest = predicate.partition(" ")
@@ -215,7 +220,7 @@ class Wording:
             return "the largest value" if link.ranking == "ARGMAX" else "the smallest value"
         if link.comparison:
             return joined("a value", values.bound(link, self.style), self.phrase(link.other))
-        apposition = link.entry.parsed.apposition if link.leads else ""
+        apposition = link.sentence.apposition if link.leads else ""
         mentions = link.other.mentions
         if apposition and link.other.is_named and head(apposition) not in mentions[0].name.lower():
             names = " and ".join(mention.name for mention in mentions)
@@ -225,7 +230,7 @@ class Wording:
 
 def has_gap(link: Link) -> bool:
     """Whether it is best said with the other end as its subject: "that Alice reports to"."""
-    sentence = link.entry.parsed
+    sentence = link.sentence
     if link.leads or (link.end == "s" and link.value_type and link.other_role):
         return False
     if sentence.role:
@@ -258,8 +263,8 @@ def role_noun(things: Things, link: Link) -> str:
 
 def is_one_of_many(link: Link) -> bool:
     """Whether the described things are "a part of" the other end, and not "the capital of" it."""
-    if link.leads and link.entry.parsed.role:
-        return not link.entry.parsed.before.startswith("the ")
+    if link.leads and link.sentence.role:
+        return not link.sentence.before.startswith("the ")
     return link.role in words.SEVERAL
 
 
@@ -286,8 +291,9 @@ def _peer(link: Link) -> Link | None:
         return None
     [back] = other.links
     is_plain = not (back.qualifiers or back.ranks or back.comparison)
-    is_same = back.id == link.id or (back.role and back.role == link.other_role and not is_one_of_many(back))
-    return back if is_plain and is_same and back.end == opposite(link.end) else None
+    is_same_relation = (back.id, back.end) == (link.id, opposite(link.end))
+    is_same_role = bool(back.role) and back.role == link.other_role and not is_one_of_many(back)
+    return back if is_plain and (is_same_relation or is_same_role) else None
 
 
 def _shared_noun(link: Link) -> str:

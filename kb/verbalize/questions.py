@@ -60,7 +60,7 @@ def _questions(asked: Things, wording: Wording) -> Iterator[str]:
     if len(asked.links) == 1 and not asked.also and not asked.mentions:
         yield from _about_one_link(asked, asked.links[0], wording)
     role = naming_role(asked)
-    if role and role.entry.parsed.role and len(asked.links) > 1 and not asked.classes:
+    if role and role.sentence.role and len(asked.links) > 1 and not asked.classes:
         yield _by_role(asked, role, wording)
     many = _expects_several(asked, wording.style)
     body = _body(asked, wording, many=many)
@@ -95,7 +95,7 @@ def _noun_label(link: Link) -> str:
 
 def _about_one_link(asked: Things, link: Link, wording: Wording) -> Iterator[str]:
     """The questions that only a set with one link allows."""
-    sentence = link.entry.parsed
+    sentence = link.sentence
     value_type = link.entry.value_type if link.end == "o" else ""
     if has_gap(link) and not asked.classes:
         if value_type == "boolean" and not sentence.is_binary:
@@ -124,13 +124,13 @@ def _about_one_link(asked: Things, link: Link, wording: Wording) -> Iterator[str
 def _reads_best_by_role(asked: Things, link: Link) -> bool:
     """As "who is the manager of Ada" does, while "who directed Ran" and "which country is Paris in" need no role."""
     if link.role in words.DOERS:
-        return bool(link.entry.parsed.role) and not asked.classes
-    return bool(link.entry.parsed.role) or (not link.leads and _strands_badly(link))
+        return bool(link.sentence.role) and not asked.classes
+    return bool(link.sentence.role) or (not link.leads and _strands_badly(link))
 
 
 def _strands_badly(link: Link) -> bool:
     """As "which occupation does Ada work as" does."""
-    sentence = link.entry.parsed
+    sentence = link.sentence
     return is_person(link.role) or bool(link.entry.value_type) or sentence.preposition == "as" or bool(sentence.after)
 
 
@@ -152,7 +152,7 @@ def _how_many(asked: Things, wording: Wording) -> Iterator[str]:
     """As in "how many films were directed by Ozu" and "how many children does Ada have"."""
     counted = replace(asked, is_count=False)
     role = naming_role(counted)
-    if role and len(asked.links) == 1 and not role.qualifiers and (role.entry.parsed.role or not asked.noun):
+    if role and len(asked.links) == 1 and not role.qualifiers and (role.sentence.role or not asked.noun):
         owner = wording.phrase(role.other, role.other_type, definite=True)
         verb = "do" if len(role.other.mentions) > 1 else "does"
         yield f"how many {plural(role_noun(counted, role))} {verb} {owner} have"
@@ -232,7 +232,7 @@ def _is_about_people(asked: Things) -> bool:
 
 
 def _is_done_to_people(link: Link) -> bool:
-    sentence = link.entry.parsed
+    sentence = link.sentence
     if sentence.is_copula and sentence.turned:
         return link.leads and infinitive(sentence.turned.verb) in words.TO_PEOPLE
     verb = sentence.before.partition(" ")[0] if sentence.is_copula else sentence.verb
@@ -249,7 +249,7 @@ def _expects_several(asked: Things, style: Style) -> bool:
 
 
 def _is_many_to_one(link: Link) -> bool:
-    sentence = link.entry.parsed
+    sentence = link.sentence
     if link.role in words.DOERS or (link.value_type and link.truth is None):
         return False
     if link.role:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from .english import conjugate, is_adverb, is_participle, lemmas, plural_verb, verb_forms
+from .english import conjugate, is_adverb, is_participle, lemmas, plural, plural_verb, verb_forms
 from .words import PREPOSITIONS, STATES
 
 End = Literal["s", "o"]
@@ -87,8 +87,11 @@ class Sentence:
         if negated:
             auxiliary, verb = self._split(many)
             return joined(auxiliary, "not", self.adverb, verb, self.before, second, self.after)
-        verb = plural_verb(self.verb) if many else self.verb
-        return joined(self.adverb, verb, self.before, second, self.after)
+        if not many:
+            return joined(self.adverb, self.verb, self.before, second, self.after)
+        article, _, noun = self.before.partition(" ")
+        before = plural(noun) if self.is_copula and article in ("a", "an") else self.before
+        return joined(self.adverb, plural_verb(self.verb), before, second, self.after)
 
     def inverted(self, first: str, *, many: bool = False) -> str:
         """As a question for the other end goes on: "does Alice report to"."""

@@ -25,10 +25,10 @@ _PREPOSITIONS_OF_TIME = ("on", "in", "at")
 
 def valued(link: Link, value: str, style: Style, *, many: bool) -> str:
     """As in "has an area of 5", "was born before 1900" and "has at least 3 floors"."""
-    sentence = link.entry.parsed
+    sentence = link.sentence
     has = plural_verb("has") if many else "has"
     if link.value_type == "date":
-        when = _TIMES[link.comparison].format(on="on" if _WHOLE_DATE.match(value) else "in")
+        when = _TIMES[link.comparison].format(on="on" if _is_a_day(link) else "in")
         if _tells_when(link):
             return sentence.leading_to(when).predicate(value, many=many)
         if link.other_role:
@@ -49,7 +49,7 @@ def valued(link: Link, value: str, style: Style, *, many: bool) -> str:
 
 def ranked(link: Link, *, many: bool) -> str:
     """As in "has the largest area", "has the most floors" and "was founded first"."""
-    sentence = link.entry.parsed
+    sentence = link.sentence
     is_max = link.ranking == "ARGMAX"
     has = plural_verb("has") if many else "has"
     if link.value_type == "date":
@@ -80,14 +80,18 @@ def period(link: Link) -> str:
     return "now" if when.upper() == "NOW" else f"in {when}"
 
 
+def _is_a_day(link: Link) -> bool:
+    return all(_WHOLE_DATE.match(mention.value) for mention in link.other.mentions)
+
+
 def _tells_when(link: Link) -> bool:
-    return link.leads and link.entry.parsed.preposition in _PREPOSITIONS_OF_TIME
+    return link.leads and link.sentence.preposition in _PREPOSITIONS_OF_TIME
 
 
 def _counting(link: Link) -> Sentence | None:
     """As in "{s} has {o} floors" for the "number of floors"."""
-    things = link.entry.parsed.role.removeprefix("number of ")
-    return Sentence("s", "has", after=things) if things != link.entry.parsed.role and is_plural(things) else None
+    things = link.sentence.role.removeprefix("number of ")
+    return Sentence("s", "has", after=things) if things != link.sentence.role and is_plural(things) else None
 
 
 def _counts(sentence: Sentence) -> bool:

@@ -18,6 +18,7 @@ PLURALS: dict[str, str] = _TABLES["plurals"]
 SPELLINGS: dict[str, str] = _TABLES["spellings"]
 ABBREVIATIONS: dict[str, str] = _TABLES["abbreviations"]
 UNITS: dict[str, str] = {name.replace("_", " "): unit for name, unit in _TABLES["units"].items()}
+QUALIFIERS: dict[str, str] = _TABLES["qualifiers"]
 DOERS: dict[str, str] = _TABLES["doers"]
 HAPPENINGS: dict[str, str] = _TABLES["happenings"]
 INVERSES: dict[str, str] = _TABLES["inverses"] | {second: first for first, second in _TABLES["inverses"].items()}

@@ -59,6 +59,9 @@ QUESTIONS = {
     "(JOIN (R a.disease.causes) Gout)": "What are the causes of Gout?",
     "(JOIN (R location.location.containedby) Lima)": "Where is Lima?",
     # Records.
+    "(JOIN (R sports.sports_team_roster.team) (TC (JOIN (R sports.pro_athlete.teams) Ada) a.roster.from NOW))": (
+        "Which team does Ada play for now?"
+    ),
     "(JOIN (R people.marriage.spouse) (JOIN (R people.person.spouse_s) Ada))": "Who is the spouse of Ada?",
     "(JOIN (R a.sibling_relationship.sibling) (JOIN (R a.hero.siblings) Thor))": "Who are the siblings of Thor?",
     "(JOIN (R a.person.spouse) (JOIN (R a.person.spouse) Ada))": "Who is the spouse of Ada's spouse?",

@@ -76,7 +76,7 @@ class Lexicon:
         if not found:
             raise _nameless("relation", id)
         fields: dict[str, Any] = {"label": label, "subject_type": found.subject_type or subject_type}
-        if built_in:
+        if built_in and built_in.qualifier:
             fields["qualifier"] = built_in.qualifier
         if own.sentence:
             fields |= {"source": own.source, "confidence": own.confidence}

@@ -116,7 +116,9 @@ def is_time(label: str) -> bool:
 def guess(label: str, subject_type: str = "", value_type: str = "") -> Entry:
     """The entry for a normalised label. `value_type` is given where the relation is known to lead to literals."""
     remark = " ".join(re.findall(r"\([^)]*\)", label))
-    known = _Label(tuple(without_remark(label).split()), subject_type, value_type, remark)
+    # "This body is a component of".
+    phrase = re.sub(r"^this \w+ (?=(is|has) )", "", without_remark(label))
+    known = _Label(tuple(phrase.split()), subject_type, value_type, remark)
     reading = next(filter(None, (rule(known) for rule in _RULES)))
     if _is_a_sentence(known.parts):
         reading = reading._replace(confidence=_DOUBTFUL)
@@ -129,6 +131,7 @@ def guess(label: str, subject_type: str = "", value_type: str = "") -> Entry:
         object_noun=reading.object_noun,
         subject_type=subject_type or implied.get("s", ""),
         unit=reading.unit,
+        qualifier=words.QUALIFIERS.get(label, ""),
         object_type=value_type.replace(ENTITY, "") or reading.object_type or implied.get("o", ""),
         symmetric=_is_symmetric(sentence),
         label=label,
@@ -244,7 +247,7 @@ def _members(label: _Label) -> _Reading | None:
     link = [word for word in parts[start:] if word not in ("that", "who", "which", "have", "are")]
     if found["here"] and not PREPOSITIONS.intersection(link[-1:]):
         link.append("in")
-    owner = found["owner"] or label.subject_type
+    owner = label.subject_type if found["owner"] in (None, "", "kind") else found["owner"]
     if owner and (link in ([], ["of"], ["with"], ["having"]) or head(owner) in words.GROUPINGS):
         return _Reading(joined("{s} is the", owner, "of", _apposition(members), "{o}"), members)
     adverbs = [word for word in link if is_adverb(word)]
