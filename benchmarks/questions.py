@@ -1,4 +1,4 @@
-"""The embedded model on the first 300 rows of each test file. Arguments choose sets by their first word."""
+"""The embedded model on rows 51 to 350 of each test file. Arguments choose sets by their first or last word."""
 
 import sys
 from collections import Counter
@@ -18,18 +18,20 @@ from kbprompt.programs import KQGCoT
 from .common import data
 
 SETS = {
-    "GrailQA, 12 labels": ("grailqa/pool", "grailqa/test", 12),
-    "GrailQA, labelled pool": ("grailqa/pool", "grailqa/test", None),
-    "PQ, 12 labels": ("pq/dev", "pq/test", 12),
-    "WQ, labelled pool": ("wq/dev", "wq/test", None),
+    "GrailQA, 12 labels": ("grailqa/pool", "grailqa/test", {"labels": 12}),
+    "GrailQA, labelled pool": ("grailqa/pool", "grailqa/test", {}),
+    "GrailQA, fine-tuned": ("grailqa/pool", "grailqa/test", {"finetune": True}),
+    "PQ, 12 labels": ("pq/dev", "pq/test", {"labels": 12}),
+    "WQ, labelled pool": ("wq/dev", "wq/test", {}),
+    "WQ, fine-tuned": ("wq/dev", "wq/test", {"finetune": True}),
 }
 
 dspy.configure(lm=connect())
 lines = []
-for name, (pool_file, test_file, labels) in SETS.items():
-    if sys.argv[1:] and name.partition(",")[0] not in sys.argv:
+for name, (pool_file, test_file, options) in SETS.items():
+    if sys.argv[1:] and {name.partition(",")[0], name.split()[-1]}.isdisjoint(sys.argv):
         continue
-    test = read_questions(data(f"kbqg/{test_file}.json"))[:300]
+    test = read_questions(data(f"kbqg/{test_file}.json"))[50:350]
     forms, gold = [parse(row.logical_form, row.names) for row in test], [row.question for row in test]
     tested = {form.text for form in forms}
     pool = [
@@ -37,7 +39,7 @@ for name, (pool_file, test_file, labels) in SETS.items():
         for row in read_questions(data(f"kbqg/{pool_file}.json"))
         if parse(row.logical_form, row.names).text not in tested
     ]
-    program = StructureClusteredFewShot(labels=labels).compile(KQGCoT(), trainset=pool)
+    program = StructureClusteredFewShot(**options).compile(KQGCoT(), trainset=pool)
     predictions = list(program.stream(test))
     written, templates = [each.question for each in predictions], list(map(template_question, forms))
     scores, gain = score_questions(written, test), bleu_gain(bleu_counts(written, gold), bleu_counts(templates, gold))
@@ -45,6 +47,4 @@ for name, (pool_file, test_file, labels) in SETS.items():
     statuses = shares(Counter(each.status for each in predictions))
     lines.append([name, *overlap, "{:+.1f} [{:+.1f}, {:+.1f}]".format(*gain), f"{scores.names_kept:.0%}", statuses])
     print(name, program.learned.state.writer, program.learned.state.report.bleu4, file=sys.stderr)
-    for prediction, question in list(zip(predictions, gold, strict=True))[:50]:
-        print(f"  {prediction.question} [{prediction.status}] | {question}", file=sys.stderr)
 table(["set", "template", "BLEU-4", "METEOR", "ROUGE-L", "over template, 95%", "names kept", "written by"], lines)

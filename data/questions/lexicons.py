@@ -32,6 +32,8 @@ def read_lexicon(path: str | Path) -> dict[str, Entry]:
             entries[id] = _entry({"sentence": table} if isinstance(table, str) else table)
         except (ValidationError, InputError) as error:
             raise InputError(f"{path}, entry {id}: {describe(error)}") from None
+    if not entries:
+        raise InputError(f"{path} has no entries")
     return entries
 
 
@@ -44,6 +46,8 @@ def _entry(table: Any) -> Entry:
         if name not in _FIELDS:
             hint = "; an id with dots needs quotes round it" if "{s}" in str(value) else ""
             raise InputError(f"{unknown('field', name, _FIELDS)}{hint}")
+    if fields.get("sentence") == "":
+        raise InputError("the sentence is empty")
     if guess is not None and guess == fields.get("sentence"):
         fields["confidence"] = _UNCHECKED_CONFIDENCE
     return Entry.model_validate(fields)

@@ -91,6 +91,8 @@ def test_a_written_lexicon_reads_back_the_same_and_stays_unsure():
         ('"ex:r" = "{s} likes {s}"', "hold the other once"),
         ('["ex:r"]\nsentense = "x"', "did you mean 'sentence'"),
         ('film.film.director = "{o} made {s}"', "needs quotes"),
+        ('"ex:r" = ""', "is empty"),
+        ("", "no entries"),
         ('"ex:r" = 5', "expected a sentence"),
         ("ex:r = 5", "line 1"),
         ('"ex:r" = "{s} aime {o} é"'.encode("cp1252"), "UTF-8"),

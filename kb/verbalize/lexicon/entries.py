@@ -1,5 +1,6 @@
 """An entry of the lexicon: how one relation or class is said."""
 
+import unicodedata
 from typing import Literal, Self
 
 from pydantic import BaseModel, field_validator, model_validator
@@ -54,7 +55,12 @@ class Entry(BaseModel, frozen=True, extra="forbid"):
     @field_validator("sentence", "subject_noun", "object_noun", "subject_type", "object_type", "qualifier", "noun")
     @classmethod
     def _one_line(cls, text: str) -> str:
-        return " ".join(text.split())
+        return unicodedata.normalize("NFC", " ".join(text.split()))
+
+    @field_validator("subject_type", "object_type")
+    @classmethod
+    def _known_type(cls, text: str) -> str:
+        return text.lower() if text.lower() in (*VALUE_TYPES, "person", "place") else text
 
     @model_validator(mode="after")
     def _can_be_asked(self) -> Self:
