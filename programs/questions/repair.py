@@ -11,15 +11,17 @@ from ...metrics.faithfulness.reading import read, required_mentions
 from . import hyperparameters as hp
 
 _OPENINGS = re.compile(r"(what|which|who|whom|whose|where|when|how|is|are|was|were|do|does|did|can)\b", re.I)
+_ACRONYM = re.compile(r"\b(?!(?:IT|US|WHO|AS|IS|IN|OR)\b)[A-Z]{2,}\b")
 _ORDINALS = re.compile(r"\d+|\b[IVX]+\b|\b[A-Z]\b")
 
 
 def tidy(question: str, asked: Things) -> str:
-    """With ordinary spacing, names in their own case, a capital and a question mark."""
+    """With ordinary spacing, names and acronyms in their own case, a capital and a question mark."""
     text = re.sub(r"\s+(?=[?,]( |$)|'s\b)", "", " ".join(question.split()))
     names = sorted((mention.name for mention in required_mentions(asked)), key=len)
-    for name in names:
-        span = find_phrase(text, name) if len(name) > 2 and name not in text else None
+    schema = " ".join([*asked.classes, *(link.entry.sentence for link in asked.all_links)])
+    for name in (*_ACRONYM.findall(schema), *(name for name in names if len(name) > 2)):
+        span = None if name in text else find_phrase(text, name)
         if span:
             text = text[: span[0]] + name + text[span[1] :]
     if _OPENINGS.match(text) and not text.endswith("?"):
