@@ -22,7 +22,7 @@ class Named:
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """A literal. `id` is its spelling in the form."""
+    """A literal. `id` is its spelling in the form, and `datatype` the last part of its datatype's name."""
 
     id: str
     text: str
@@ -35,11 +35,19 @@ class Class:
 
 
 @dataclass(frozen=True, slots=True)
+class Anything:
+    """Whatever there is. If it `is_column`, another column of the query asks for it."""
+
+    is_column: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Edge:
-    """A relation. Reversed, it leads from a subject to its objects."""
+    """A relation. Reversed, it leads from a subject to its objects. `repeat` is `*`, `+` or `?`, as in SPARQL."""
 
     id: str
     reverse: bool = False
+    repeat: str = ""
 
 
 Path = tuple[Edge, ...]
@@ -58,26 +66,68 @@ class And:
 
 
 @dataclass(frozen=True, slots=True)
+class Or:
+    left: "Node"
+    right: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    """What is outside a set. It stands only in an `And` whose other side is not negated."""
+
+    of: "Node"
+
+
+@dataclass(frozen=True, slots=True)
 class Count:
     of: "Node"
 
 
 @dataclass(frozen=True, slots=True)
 class Extreme:
-    """ARGMAX or ARGMIN."""
+    """ARGMAX or ARGMIN: the `limit` members with the largest or smallest value at the end of the path.
+
+    With `counted`, they are ranked by how many members of that set the path leads to.
+    """
 
     operator: str
     of: "Node"
     path: Path
+    limit: int = 1
+    counted: "Node | None" = None
 
 
 @dataclass(frozen=True, slots=True)
 class Compare:
-    """lt, le, gt or ge."""
+    """lt, le, gt, ge or ne. With `counted`, what is compared is how many members of that set the path leads to.
+
+    A count may also be compared with eq. Any other equality is a `Join`.
+    """
 
     operator: str
     path: Path
     value: "Node"
+    counted: "Node | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Year:
+    """The things whose date, at the end of the path, has a year that is eq, lt, le, gt or ge to this one."""
+
+    operator: str
+    path: Path
+    year: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """The things whose text, at the end of the path, `contains`, `starts` with, `ends` with or `equals` this one."""
+
+    operator: str
+    path: Path
+    text: Value
+    ignore_case: bool = False
+    language: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,8 +139,40 @@ class During:
     when: Value
 
 
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """Whether a set has any member. "Did Ozu direct Ran?" is `Ask(And(Ran, Join(director, Ozu)))`."""
+
+    of: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Aggregate:
+    """SUM, AVG, MIN or MAX of the values that the path leads to from a set's members."""
+
+    operator: str
+    of: "Node"
+    path: Path
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    """Any `count` members of a set. That shortens a list, and is no part of its question."""
+
+    of: "Node"
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """A query that asks for several things. Each has all the query's conditions, and the first is the answer."""
+
+    columns: tuple["Node", ...]
+
+
 Leaf = Named | Value | Class | Edge
-Node = Named | Value | Class | Join | And | Count | Extreme | Compare | During
+Set = Named | Value | Class | Anything | Join | And | Or | Not | Extreme | Compare | Year | Match | During
+Node = Set | Count | Ask | Aggregate | Limit | Columns
 
 
 def parts(node: Node) -> tuple[str, tuple[Node | Path, ...]]:
@@ -102,10 +184,27 @@ def parts(node: Node) -> tuple[str, tuple[Node | Path, ...]]:
             return "AND", (left, right)
         case Count(of):
             return "COUNT", (of,)
-        case Extreme(operator, of, path):
+        case Or(left, right):
+            return "OR", (left, right)
+        case Not(of):
+            return "NOT", (of,)
+        case Extreme(operator, of, path, limit, counted):
+            name = operator if limit == 1 else f"{operator}-{limit}"
+            return (f"{name}-COUNT", (of, path, counted)) if counted else (name, (of, path))
+        case Compare(operator, path, value, counted):
+            return (f"{operator}-COUNT", (path, counted, value)) if counted else (operator, (path, value))
+        case Year(operator, path, year):
+            return f"{operator}-YEAR", (path, year)
+        case Match(operator, path, text):
+            return operator.upper(), (path, text)
+        case Ask(of):
+            return "ASK", (of,)
+        case Aggregate(operator, of, path):
             return operator, (of, path)
-        case Compare(operator, path, value):
-            return operator, (path, value)
+        case Limit(of, count):
+            return f"LIMIT-{count}", (of,)
+        case Columns(columns):
+            return "COLUMNS", columns
         case During(of, path, when):
             return "TC", (of, path, when)
     return "", ()
@@ -121,10 +220,13 @@ def walk(node: Node) -> Iterator[Node | Edge]:
 def write(item: Node | Path, leaf: Callable[[Leaf], str], known: Mapping[Node, str] | None = None) -> str:
     """An s-expression, with `leaf` spelling each leaf. Subtrees in `known` are replaced by their text there."""
     if isinstance(item, tuple):
-        first = f"(R {leaf(item[0])})" if item[0].reverse else leaf(item[0])
+        step = leaf(item[0]) + item[0].repeat
+        first = f"(R {step})" if item[0].reverse else step
         return f"(JOIN {first} {write(item[1:], leaf)})" if item[1:] else first
     if isinstance(item, Named | Value | Class):
         return leaf(item)
+    if isinstance(item, Anything):
+        return "?"
     if known and item in known:
         return known[item]
     operator, operands = parts(item)
@@ -133,10 +235,14 @@ def write(item: Node | Path, leaf: Callable[[Leaf], str], known: Mapping[Node, s
 
 @dataclass(frozen=True)
 class Form:
-    """A parsed form with the names of its ids. Classes, relations and literals may have names too."""
+    """A parsed form with the names of its ids. Classes, relations and literals may have names too.
+
+    `notes` name the parts of a query that change how its answer is shown, and so are not in the tree.
+    """
 
     root: Node
     names: Mapping[str, str]
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def items(self) -> list[Node | Edge]:
@@ -173,7 +279,7 @@ class Form:
     @cached_property
     def subtrees(self) -> list[Node]:
         """The distinct operations, innermost first. The last is the whole form."""
-        return list(dict.fromkeys(item for item in self.items if not isinstance(item, Leaf))) or [self.root]
+        return list(dict.fromkeys(item for item in self.items if not isinstance(item, Leaf | Anything))) or [self.root]
 
     @property
     def steps(self) -> list[str]:

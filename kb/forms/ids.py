@@ -12,7 +12,7 @@ PREFIXES: dict[str, str] = tomllib.loads(Path(__file__).with_name("prefixes.toml
 _LONGEST_FIRST = sorted(PREFIXES.items(), key=lambda pair: -len(pair[1]))
 _IRI = re.compile(r"<\w+:[^<> ]+>|https?://\S+")
 _PREFIXED = re.compile(r"([A-Za-z][\w-]*|):[^\s/]\S*")
-_WIKIDATA = re.compile(r"wdt?:([PQ]\d+)")
+_WIKIDATA = re.compile(r"(?:wd|wdt|p|ps|pq):([PQ]\d+)")
 _DOTTED = re.compile(r"\w+(\.\w+)+")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_")
 # As in P31, RO_0002200, emp-1042 and a hash. "Apollo_11" is a name.
