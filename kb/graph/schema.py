@@ -1,0 +1,106 @@
+"""A graph's classes and relations, as its data shows them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..forms.ast import Edge
+from ..verbalize.lexicon.entries import VALUE_TYPES, Entry
+from .entities import Entities
+from .neighbours import Neighbours
+from .terms import Fact, Term
+
+NEARLY_ALL = 0.95
+"""The share of a relation's subjects or objects that must be of a class for the lexicon to say that they are."""
+MOSTLY = 0.5
+"""The share of facts that must be mirrored for a relation to count as symmetric, or as another's inverse."""
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A relation that questions may use.
+
+    Args:
+        name: Its label, or the words in its IRI.
+        count: Its triples. An endpoint that cannot count them in time gives those that were seen.
+        facts: All of them or a sample, sorted, without blank nodes.
+        kind: What most objects are: entity, text, number, date, period or boolean.
+        domain: For each class, the share of the subjects in it.
+        range: The same for the objects.
+        mirrors: For each relation, itself included, the share of these facts that it states backwards.
+    """
+
+    id: Term
+    name: str
+    description: str
+    count: int
+    facts: Sequence[Fact]
+    kind: str
+    domain: Mapping[Term, float]
+    range: Mapping[Term, float]
+    mirrors: Mapping[Term, float]
+
+    @property
+    def symmetric(self) -> bool:
+        return self.mirrors.get(self.id, 0) >= MOSTLY
+
+
+@dataclass(frozen=True)
+class Schema:
+    """`classes` holds how many members of each were seen. `neighbours` and `entities` need the graph to be open."""
+
+    relations: Mapping[Term, Relation]
+    classes: Mapping[Term, int]
+    class_names: Mapping[Term, str]
+    labelled_classes: frozenset[Term]
+    triples: int
+    neighbours: Neighbours
+    entities: Entities
+
+    def entries(self) -> dict[str, Entry]:
+        """Hints for the lexicon, by IRI. None has a sentence."""
+        entries = {id: Entry(noun=self.class_names[id], source="rule") for id in sorted(self.labelled_classes)}
+        for id, relation in self.relations.items():
+            value_type = "date" if relation.kind == "period" else relation.kind
+            entries[id] = Entry(
+                label=relation.name,
+                description=relation.description,
+                subject_type=self._noun(relation.domain),
+                object_type=self._noun(relation.range) if relation.kind == "entity" else value_type,
+                symmetric=relation.symmetric,
+                source="rule",
+            )
+        return entries
+
+    @cached_property
+    def families(self) -> dict[Term, Term]:
+        """For each relation, the first of those that mirror it, that it mirrors, and so on."""
+        members = {id: {id} for id in self.relations}
+        for id, relation in self.relations.items():
+            for other, share in relation.mirrors.items():
+                if share >= MOSTLY and other in members:
+                    joined = members[id] | members[other]
+                    members.update(dict.fromkeys(joined, joined))
+        return {id: min(family) for id, family in members.items()}
+
+    def usual_edge(self, edge: Edge) -> Edge:
+        """The same for edges that mean the same: a symmetric one both ways, or one and its inverse reversed."""
+        relation = self.relations.get(edge.id)
+        if relation is None:
+            return edge
+        if relation.symmetric:
+            return Edge(edge.id)
+        for other, share in sorted(relation.mirrors.items()):
+            back = self.relations[other].mirrors.get(edge.id, 0) if other in self.relations else 0
+            if other < edge.id and min(share, back) >= MOSTLY:
+                return Edge(other, not edge.reverse)
+        return edge
+
+    def _noun(self, shares: Mapping[Term, float]) -> str:
+        """The narrowest class that nearly all are in."""
+        ids = [id for id, share in shares.items() if share >= NEARLY_ALL and self.class_names.get(id)]
+        if not ids:
+            return ""
+        noun = self.class_names[min(ids, key=lambda id: (self.classes[id], id))]
+        # A class called Text or Date would be taken for a type of literal.
+        return "" if noun.lower() in VALUE_TYPES else noun
