@@ -1,10 +1,22 @@
-"""The cells of CSV and TSV."""
+"""The cells of CSV and TSV, and keeping their text from being taken for a formula."""
 
 import csv
 import re
 from collections.abc import Iterable, Iterator
 
 from ..errors import InputError
+
+# Quotes count as part of the formula, so that taking one off always gives the cell back.
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?$)'*[-=+@\t\r]")
+
+
+def escaped_cell(text: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unescaped_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def delimited_cells(name: str, lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:

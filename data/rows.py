@@ -33,6 +33,18 @@ class Row:
     columns: Mapping[str, str] = field(default_factory=dict)
     """A table's headers as they are written, by field key."""
     delimiter: str = ""
+    record: Mapping[str, Any] = field(default_factory=dict)
+    """The JSON object that the row was read from."""
+
+    @classmethod
+    def of_record(cls, file: str, number: int, record: Mapping[str, Any]) -> "Row":
+        return cls(file, number, {field_key(key): value for key, value in record.items()}, record=record)
+
+    @property
+    def as_written(self) -> dict[str, Any]:
+        """The fields under the file's own keys or headers, without the cells that have no value."""
+        cells = {header: self.fields[key] for key, header in self.columns.items()}
+        return {key: value for key, value in (cells or self.record).items() if not isinstance(value, UnreadableCell)}
 
     @property
     def from_table(self) -> bool:

@@ -21,6 +21,8 @@ from .workbooks import open_sheets
 MAX_ROW_CHARACTERS = 4_000_000
 _HEADER_WITHIN = 20
 _JSON_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([\[{"\]]|$))')
+# One value that may span lines: an array, an indented object, or QALD's wrapper.
+_DOCUMENT_START = re.compile(r'\s*(\[|\{\s*("dataset"\s*:\s*\{|"questions"\s*:\s*\[\s*\{)|\{\s*$)')
 # Whatever kbprompt writes is JSON, or begins with UTF-8's byte-order mark.
 _ALWAYS_UTF8 = re.compile(rb'\xef\xbb\xbf|\s*(\[\s*)?\{\s*"')
 
@@ -59,7 +61,7 @@ def _text_rows(name: str, text: TextIO, headers: Collection[str]) -> Iterator[Ro
     first = head[-1]
     if "\0" in first:
         raise UnicodeError
-    if _JSON_START.match(first) and (first.lstrip()[0] == "[" or first.strip() == "{"):
+    if _JSON_START.match(first) and _DOCUMENT_START.match(first):
         return _json_document(name, "".join(head) + text.read())
     lines = _bounded(name, itertools.chain(head, iter(lambda: text.readline(MAX_ROW_CHARACTERS + 1), "")))
     if _JSON_START.match(first):
@@ -111,7 +113,7 @@ def _json_row(name: str, number: int, value: object) -> Row:
         return Row(name, number, {"line": value})
     if not isinstance(value, dict):
         raise InputError(f"{name}, row {number}: expected a JSON object, found {json.dumps(value)[:40]}")
-    return Row(name, number, {field_key(key): item for key, item in value.items()})
+    return Row.of_record(name, number, value)
 
 
 def _delimiter(head: list[str], headers: Collection[str]) -> str | None:

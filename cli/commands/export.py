@@ -10,14 +10,14 @@ from ..console import say
 from ..options import CatalogueFile, Encoding, FileOptions, Overwrite
 from ..outputs import check_output, check_replaceable, replaceable
 
-Format = Literal["grailqa", "webqsp", "challenge", "csv", "turtle", "ntriples", "quickstatements"]
+Format = Literal["grailqa", "webqsp", "qald", "challenge", "csv", "turtle", "ntriples", "quickstatements"]
 
 
 def export(
-    predictions: Annotated[Path, Argument(help="What `predict` wrote.")],
+    predictions: Annotated[Path, Argument(help="What `generate` or `predict` wrote.")],
     out: Annotated[Path, Option(help="The file to write.")],
     format: Annotated[
-        Format | None, Option(help="[default: grailqa for questions; for facts, by --out's ending]")
+        Format | None, Option(help="[default: by --out's ending; for questions, grailqa unless it is .csv]")
     ] = None,
     catalogue: CatalogueFile = None,
     base: Annotated[
@@ -28,10 +28,11 @@ def export(
         Option(min=0, max=1, help="Facts: the precision to reach. [default: 0.9; none for csv and challenge]"),
     ] = None,
     unsure: Annotated[bool, Option("--unsure", help="Questions: write the unsure ones too.")] = False,
+    split: Annotated[str | None, Option(help="Questions: only the rows of this split, such as train.")] = None,
     overwrite: Overwrite = False,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Write questions as training rows, or facts for the challenge, a spreadsheet, RDF or QuickStatements."""
+    """Write questions as training rows or CSV, or facts for the challenge, a spreadsheet, RDF or QuickStatements."""
     check_output(out, [predictions, catalogue])
     check_replaceable(out, "export", overwrite=overwrite)
     from ..tasks import task_of_file
@@ -41,9 +42,26 @@ def export(
     if chosen is None or chosen not in task.formats:
         raise InputError(f"{predictions} holds {task.name}; --format must be one of {', '.join(task.formats)}")
     options = FileOptions(encoding, catalogue, base=base, min_precision=min_precision, with_unsure=unsure)
-    text, left_out = task.export(predictions, chosen, options)
+    if split is None:
+        text, left_out = task.export(predictions, chosen, options)
+    elif task.name == "questions":
+        text, left_out = _export_split(predictions, chosen, split, options)
+    else:
+        raise InputError(f"--split is for questions, and {predictions} holds {task.name}")
     with replaceable(out, "export") as draft:
         draft.write_text(text, "utf-8", newline="")
     for line in left_out:
         say(f"Left out {line}")
     print(f"Wrote {out}")
+
+
+def _export_split(predictions: Path, format: str, split: str, options: FileOptions) -> tuple[str, list[str]]:
+    from ...data.questions.carried import rows_of_split
+    from ...data.questions.exports import export_questions
+    from ..tasks.questions.inputs import usable_questions
+
+    if options.min_precision is not None:
+        raise InputError(f"--min-precision is for facts, and {predictions} holds questions")
+    rows = rows_of_split(usable_questions(predictions, options.encoding), split)
+    text, left_out = export_questions(rows, format, with_unsure=options.with_unsure)
+    return text, [f"{count:,} rows: {reason}" for reason, count in left_out.items()]

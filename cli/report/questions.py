@@ -1,15 +1,19 @@
 """The figures and rows that the report shows for questions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import dspy
 
+from ...data.questions.carried import answers_of, carried_text, is_sparql
 from ...data.questions.lexicons import lexicon_of
 from ...errors import UnusableRow
+from ...kb.forms.ast import Class, Edge
+from ...kb.forms.ids import canonical, schema_words
 from ...kb.forms.sexpr import parse
+from ...kb.verbalize.lexicon import Entry
 from ...kb.verbalize.questions import subquestions, template_question
 from ...metrics import problems, score_questions
 from ...metrics.questions import pair_questions
@@ -18,47 +22,22 @@ from ...programs.questions.state import QuestionState
 _MOST_ROWS = 3000
 _MOST_STRUCTURES = 20
 
+Shown = dict[str, Any]
+
 
 def question_view(
-    state: QuestionState, predictions: Sequence[dspy.Example], gold: Sequence[dspy.Example]
+    state: QuestionState | None, predictions: Sequence[dspy.Example], gold: Sequence[dspy.Example]
 ) -> dict[str, Any]:
+    """`state` is that of the program which wrote the predictions, if it was kept."""
     paired = pair_questions(predictions, gold) if gold else [None] * len(predictions)
-    rows, by_structure = [], defaultdict(list)
-    for row, wanted in zip(predictions, paired, strict=True):
-        form = parse(row.logical_form, row.names)
-        question = row.get("question", "")
-        lexicon = lexicon_of(row, state.own_entries)
-        try:
-            phrases = row.get("steps") or subquestions(form, lexicon)
-            found = [*row.get("problems", ()), *problems(question, form, lexicon)]
-            template = template_question(form, lexicon)
-        except UnusableRow as error:
-            phrases, found, template = [], [str(error)], ""
-        rows.append(
-            {
-                "form": form,
-                "steps": zip(form.steps, [*phrases, ""], strict=False),
-                "question": question,
-                "status": row.get("status", ""),
-                "problems": list(dict.fromkeys(found)),
-                "lexicon": lexicon,
-                "template": template,
-                "gold": wanted,
-            }
-        )
-        by_structure[form.structure].append(rows[-1])
-
-    def scored(group: list[dict[str, Any]]) -> dict[str, Any]:
-        references = [row["gold"] for row in group]
-        score = partial(score_questions, gold=references, with_meteor=False, lexicons=[row["lexicon"] for row in group])
-        return {
-            "ours": score([row["question"] for row in group]),
-            "template": score([row["template"] for row in group]),
-        }
-
-    largest = sorted(by_structure.items(), key=lambda item: -len(item[1]))[:_MOST_STRUCTURES]
+    own_entries = state.own_entries if state else {}
+    rows = [_shown(row, wanted, own_entries) for row, wanted in zip(predictions, paired, strict=True)]
+    by_structure = defaultdict(list)
+    for row in rows:
+        by_structure[row["form"].structure].append(row)
+    largest = sorted(by_structure.items(), key=lambda item: -len(item[1]))
     chosen = defaultdict(list)
-    for number, demo in enumerate(state.demonstrations, 1):
+    for number, demo in enumerate(state.demonstrations if state else (), 1):
         chosen[demo.form.structure].append(number)
     return {
         "state": state,
@@ -66,7 +45,78 @@ def question_view(
         "total": len(rows),
         "rows": rows[:_MOST_ROWS],
         "statuses": Counter(row["status"] for row in rows if row["status"]).most_common(),
-        "failures": [row for row in rows if row["problems"] or row["status"] == "fallback"],
-        "overall": scored(rows) if gold else None,
-        "structures": {structure: scored(group) for structure, group in largest} if gold else {},
+        "to_review": _to_review(rows),
+        "coverage": {
+            "classes": _schema_coverage(rows, Class),
+            "relations": _schema_coverage(rows, Edge),
+            "structures": [{"name": structure, "rows": len(group)} for structure, group in largest],
+        },
+        "splits": _splits(rows),
+        "overall": _scored(rows) if gold else None,
+        "structures": {structure: _scored(group) for structure, group in largest[:_MOST_STRUCTURES]} if gold else {},
+    }
+
+
+def _shown(row: dspy.Example, gold: dspy.Example | None, own_entries: Mapping[str, Entry]) -> Shown:
+    form = parse(row.logical_form, row.names)
+    question = row.get("question", "")
+    lexicon = lexicon_of(row, own_entries)
+    try:
+        phrases = row.get("steps") or subquestions(form, lexicon)
+        found = problems(question, form, lexicon)
+        template = template_question(form, lexicon)
+    except UnusableRow as error:
+        phrases = []
+        found = [str(error)]
+        template = ""
+    return {
+        "id": row.get("id", ""),
+        "form": form,
+        "sparql": row.logical_form if is_sparql(row.logical_form) else "",
+        "steps": list(zip(form.steps, [*phrases, *[""] * len(form.steps)], strict=False)),
+        "question": question,
+        "answers": answers_of(row),
+        "split": carried_text(row, "split"),
+        "level": carried_text(row, "level"),
+        "status": row.get("status", ""),
+        "problems": list(dict.fromkeys([*row.get("problems", ()), *found])),
+        "lexicon": lexicon,
+        "template": template,
+        "gold": gold,
+    }
+
+
+def _to_review(rows: Sequence[Shown]) -> list[Shown]:
+    """The rows that an export leaves out, then those whose question replaces a rejected one."""
+    doubtful = [row for row in rows if row["problems"] or row["status"] == "unsure"]
+    return doubtful + [row for row in rows if row["status"] == "fallback" and not row["problems"]]
+
+
+def _schema_coverage(rows: Sequence[Shown], kind: type[Class | Edge]) -> list[Shown]:
+    """How many rows use each class, or each relation, most used first."""
+    counts: Counter[str] = Counter()
+    names: dict[str, str] = {}
+    for row in rows:
+        form = row["form"]
+        used = {canonical(item.id): item for item in form.schema if isinstance(item, kind)}
+        counts.update(used.keys())
+        for id, item in used.items():
+            names.setdefault(id, form.given_name(item.id) or schema_words(item.id) or id)
+    return [{"id": id, "name": names[id], "rows": count} for id, count in counts.most_common()]
+
+
+def _splits(rows: Sequence[Shown]) -> list[Shown]:
+    """How many rows each split has, by level."""
+    if not any(row["split"] for row in rows):
+        return []
+    counts = Counter(", ".join(filter(None, (row["split"] or "no split", row["level"]))) for row in rows)
+    return [{"name": name, "rows": count} for name, count in sorted(counts.items())]
+
+
+def _scored(group: Sequence[Shown]) -> dict[str, Any]:
+    references = [row["gold"] for row in group]
+    score = partial(score_questions, gold=references, with_meteor=False, lexicons=[row["lexicon"] for row in group])
+    return {
+        "ours": score([row["question"] for row in group]),
+        "template": score([row["template"] for row in group]),
     }

@@ -1,21 +1,28 @@
 """Reading logical forms, with or without questions, from every format that we know."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import dspy
 
 from ...errors import InputError, UnusableRow
-from ...kb.forms.sexpr import MAX_FORM_CHARACTERS, parse
+from ...kb.forms.sexpr import parse
 from ...kb.forms.subgraphs import path_form, tree_form, walked_form
-from ..rows import Row
-from ..tables import read_rows
+from ..rows import Row, field_key
+from .names import NameIds, looked_up_names, row_names
+from .sources import DATA_SET_FORMS, FORM_FIELDS, SPARQL_FIELDS, has_form_field, question_rows
+from .spreadsheet import is_exported
 
-_FORM = ("logicalform", "sexpression", "sexpr", "normedsexpr", "form")
-_QUESTION = ("question", "outseq", "rawquestion")
+_ID = ("id", "qid", "questionid", "uid")
+_QUESTION = ("question", "correctedquestion", "outseq", "rawquestion")
+_CONSUMED = (*FORM_FIELDS, "names", "goldentitymap", "graphquery", "ingraph", "carried")
+_OUR_FIELDS = ("steps", "answer", "status", "alternatives", "problems", "lexicon")
+_NO_FORM = ("", "null", "none")
+# How LC-QuAD 2.0 marks a query that nobody worded.
+_NO_QUESTION = ("n/a", "na", "[]")
 
 
 class Examples(list[dspy.Example]):
@@ -26,10 +33,24 @@ class Examples(list[dspy.Example]):
         self.skipped: list[str] = []
 
 
-def read_questions(path: str | Path, *, encoding: str = "utf-8") -> Examples:
-    """Examples with the inputs `logical_form` and `names`, an `id`, and the `question` where the file has one."""
+@dataclass(frozen=True)
+class _Found:
+    """A row's form. `is_fallback` marks the SPARQL of a data set's row whose s-expression is null."""
+
+    logical_form: str
+    names: dict[str, str] = field(default_factory=dict)
+    question: str = ""
+    is_fallback: bool = False
+
+
+def read_questions(path: str | Path, *, encoding: str = "utf-8", name_ids: NameIds | None = None) -> Examples:
+    """Examples with the inputs `logical_form` and `names`, an `id`, and the `question` where the file has one.
+
+    `carried` holds each row's other fields, as the file spells them. `name_ids` is asked for the ids that a row's
+    own names lack. The path may be a folder of `.rq` files.
+    """
     examples = Examples()
-    for item in stream_questions(path, encoding=encoding):
+    for item in stream_questions(path, encoding=encoding, name_ids=name_ids):
         if isinstance(item, UnusableRow):
             examples.skipped.append(str(item))
         else:
@@ -37,79 +58,108 @@ def read_questions(path: str | Path, *, encoding: str = "utf-8") -> Examples:
     return examples
 
 
-def stream_questions(path: str | Path, *, encoding: str = "utf-8") -> Iterator[dspy.Example | UnusableRow]:
+def stream_questions(
+    path: str | Path, *, encoding: str = "utf-8", name_ids: NameIds | None = None
+) -> Iterator[dspy.Example | UnusableRow]:
     """Each row's example, or the reason why it has none. A malformed row raises."""
-    for row in _whole_forms(read_rows(path, _FORM, encoding)):
+    for row in question_rows(path, encoding):
         try:
-            fields = _fields(row)
-            parse(fields["logical_form"], fields["names"])
+            example = _example(row, name_ids)
         except UnusableRow as error:
             yield UnusableRow(f"{row.place}: {error}")
         except InputError as error:
             raise error if str(error).startswith(row.place) else row.error(error) from None
-        except (KeyError, TypeError, AttributeError) as error:
-            raise row.error(f"its graph is not in the expected shape ({error})") from None
         else:
-            yield dspy.Example(fields).with_inputs("logical_form", "names")
+            yield example
 
 
-def _whole_forms(rows: Iterable[Row]) -> Iterator[Row]:
-    """Join the lines of a form that is spread over several."""
-    pending: Row | None = None
-    for row in rows:
-        if pending and "line" in row.fields:
-            pending.fields["line"] += row.fields["line"]
-            row = pending
-        line = row.fields.get("line") if len(row.fields) == 1 else None
-        is_open = isinstance(line, str) and line.lstrip()[:1] == "(" and line.count("(") > line.count(")")
-        pending = row if is_open and len(row.fields["line"]) <= MAX_FORM_CHARACTERS else None
-        if not pending:
-            yield row
-    if pending:
-        yield pending
-
-
-def _fields(row: Row) -> dict[str, Any]:
-    question = row.text(*_QUESTION)
-    if row.get("ingraph") is not None:
-        form, names = _subgraph(row)
-    elif any(key in row.fields for key in _FORM):
-        form, names = row.text(*_FORM), _names(row)
-    elif path := re.fullmatch(r"([^\t]*)\t[^\t]*\t([^\t]*#[^\t]*)(\t.*)?", row.text("line")):
-        question, steps = path[1].replace("_", " ").strip(), path[2].partition("#<end>")[0].split("#")
-        form, names = path_form(steps[0].replace("_", " "), steps[1::2])
-    elif "line" in row.fields:
-        form, names = row.text("line"), {}
-    else:
-        raise InputError("no logical form; a row needs the field or column `logical_form`")
-    fields = {"id": row.text("id", "qid", "questionid") or str(row.number), "logical_form": form, "names": names}
+def _example(row: Row, name_ids: NameIds | None) -> dspy.Example:
+    try:
+        found = _find_form(row)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise row.error(f"its graph is not in the expected shape ({error})") from None
+    fields: dict[str, Any] = {
+        "id": row.text(*_ID) or str(row.number),
+        "logical_form": found.logical_form,
+        "names": _checked_names(found, name_ids),
+    }
+    question = found.question or _question(row)
     if question:
         fields["question"] = question
-    extras = {name: row.get(name) for name in ("steps", "answer", "status", "alternatives", "problems", "lexicon")}
-    return fields | {name: value for name, value in extras.items() if value and not row.from_table}
+    # In someone else's table, a column such as `status` means something else.
+    if not row.from_table or is_exported(row):
+        fields |= {name: row.get(name) for name in _OUR_FIELDS if row.get(name)}
+    fields["carried"] = _carried(row)
+    return dspy.Example(fields).with_inputs("logical_form", "names")
 
 
-def _names(row: Row) -> dict[str, str]:
-    given = row.get("names", "goldentitymap") or {}
-    if isinstance(given, str):
-        try:
-            given = json.loads(given) if given.strip() else {}
-        except (ValueError, RecursionError):
-            given = None
-    if not isinstance(given, dict):
-        raise InputError('names must map ids to names, as in {"m.01x": "Blue"}')
-    graph = row.get("graphquery") or {}
-    if isinstance(graph, dict):
-        for item in (*graph.get("nodes", ()), *graph.get("edges", ())):
-            # The value node of a superlative is a placeholder.
-            if item.get("function") not in ("argmax", "argmin"):
-                given.setdefault(item.get("relation") or item["id"], item.get("friendly_name"))
-        # A form leaves out the classes of its inner sets, which the graph still names.
-        classes = {node["nid"]: node for node in graph.get("nodes", ()) if node.get("node_type") == "class"}
-        for edge in graph.get("edges", ()):
-            if edge.get("start") in classes and "." in edge["relation"]:
-                given.setdefault(edge["relation"].rpartition(".")[0], classes[edge["start"]].get("friendly_name"))
-    return {id.strip(): text for id, name in given.items() if (text := row.as_text(name, f"the name of {id}"))}
+def _checked_names(found: _Found, name_ids: NameIds | None) -> dict[str, str]:
+    """The names with which the form parses."""
+    names = dict(found.names)
+    try:
+        if name_ids:
+            names |= looked_up_names(found.logical_form, names, name_ids)
+        parse(found.logical_form, names)
+    except InputError as error:
+        # WebQSP's hardest queries are in a server's own dialect, which is no fault of the file.
+        if found.is_fallback:
+            raise UnusableRow(f"there is no logical form, and its SPARQL cannot stand in: {error}") from None
+        raise
+    return names
+
+
+def _find_form(row: Row) -> _Found:
+    if row.get("ingraph") is not None:
+        return _Found(*_subgraph(row))
+    if has_form_field(row) or isinstance(row.get("query"), dict):
+        return _field_form(row)
+    if "line" not in row.fields:
+        raise InputError("no logical form; a row needs the field or column `sparql` or `logical_form`")
+    path = re.fullmatch(r"([^\t]*)\t[^\t]*\t([^\t]*#[^\t]*)(\t.*)?", row.text("line"))
+    if not path:
+        return _Found(row.text("line"))
+    steps = path[2].partition("#<end>")[0].split("#")
+    form, names = path_form(steps[0].replace("_", " "), steps[1::2])
+    return _Found(form, names, question=path[1].replace("_", " ").strip())
+
+
+def _field_form(row: Row) -> _Found:
+    form = row.text(*FORM_FIELDS)
+    if form.lower() not in _NO_FORM:
+        return _Found(form, row_names(row))
+    query = _sparql(row)
+    is_fallback = bool(query) and not row.fields.keys().isdisjoint(DATA_SET_FORMS)
+    return _Found(query, row_names(row), is_fallback=is_fallback)
+
+
+def _sparql(row: Row) -> str:
+    query = row.get(*SPARQL_FIELDS)
+    nested = row.fields.get("query")
+    if query is None and isinstance(nested, dict):
+        query = nested.get("sparql")
+    if row.as_text(query, "sparql").lower() in _NO_FORM:
+        return ""
+    # As it is written: composing its letters would change its IRIs, and trimming its start its line numbers.
+    return str(query).rstrip()
+
+
+def _question(row: Row) -> str:
+    given = row.get(*_QUESTION)
+    if isinstance(given, list) and all(isinstance(each, dict) for each in given):
+        english = (each for each in given if str(each.get("language", "en")).partition("-")[0] == "en")
+        given = next((each.get("string") for each in english), "")
+    question = row.as_text(given, "question")
+    return "" if question.lower() in _NO_QUESTION else question
+
+
+def _carried(row: Row) -> dict[str, Any]:
+    id_key = next((key for key in _ID if row.get(key) is not None), None)
+    carried = {key: value for key, value in row.as_written.items() if field_key(key) not in (*_CONSUMED, id_key)}
+    # An example that was saved whole brings what it carried.
+    earlier = row.fields.get("carried")
+    if isinstance(earlier, dict):
+        return earlier | carried
+    return carried if earlier is None else carried | {"carried": earlier}
 
 
 def _subgraph(row: Row) -> tuple[str, dict[str, str]]:

@@ -47,6 +47,24 @@ def test_questions(cli, serve, writer, opened):
     assert MARKUP in row and "Subgraph1" in row
 
 
+def test_generated_questions_need_no_program(cli, opened):
+    rows = [row.toDict() | {"split": "train", "status": "template"} for row in starter_questions()[:6]]
+    rows[4] |= {"split": "test", "status": "unsure", "answers": ["urn:x"], "answer_labels": [MARKUP]}
+    write("qa.jsonl", rows)
+    cli("report qa.jsonl")
+    page = opened()
+    assert page.locator("h2").first.inner_text() == "To review"
+    assert any(MARKUP in text and "unsure" in text for text in page.locator("#review tr").all_inner_texts())
+    assert [text.split() for text in page.locator("#splits tr").all_inner_texts()] == [["test", "1"], ["train", "5"]]
+    assert all(page.locator(f"#covered-{kind} tr").count() for kind in ("classes", "relations", "structures"))
+    assert len(found(page, "script broken")) == 1
+
+
+def test_facts_need_their_program(cli):
+    write("p.jsonl", [starter_facts()[0].toDict()])
+    assert "needs their program" in cli("report p.jsonl", 2).err
+
+
 def test_facts(cli, serve, ensemble, opened):
     rows = starter_facts()[::4]
     report(cli, serve().options, ensemble, [*rows, rows[0].copy(subject=MARKUP, objects=["Something"])])
