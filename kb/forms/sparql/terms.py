@@ -12,12 +12,13 @@ FREEBASE = "http://rdf.freebase.com/ns/"
 FREEBASE_TYPE = "type.object.type"
 XSD = PREFIXES["xsd"]
 
-_PLACEHOLDER = "urn:kbprompt:"
+PLACEHOLDER = "urn:kbprompt:"
 _LONGEST_FIRST = sorted(PREFIXES.items(), key=lambda pair: -len(pair[1]))
 _WIKIDATA = re.compile(r"[PQ][0-9]+")
 _FREEBASE = re.compile(r"\w+(\.[\w-]+)+")
 _PREFIX = re.compile(r"([A-Za-z][\w-]*)?", re.ASCII)
-_LOCAL = re.compile(r"\w([\w.-]*[\w-])?", re.ASCII)
+# Oxigraph cannot read a prefixed name with two dots, as Freebase's relations have.
+_LOCAL = re.compile(r"\w[\w-]*(\.[\w-]+)?", re.ASCII)
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
 _SUFFIX = re.compile(r'(?:"@([A-Za-z]+(?:-[A-Za-z0-9]+)*)|\^\^([^"]+))\Z')
 _NUMBER = re.compile(r"[-+]?([0-9]+|[0-9]*\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -128,8 +129,8 @@ def _spelling(id: str, wikidata_prefix: str) -> tuple[str, str, str]:
     if _FREEBASE.fullmatch(id):
         return _prefixed("ns", FREEBASE, id)
     if prefix is None or not _PREFIX.fullmatch(prefix):
-        return _prefixed("", _PLACEHOLDER, quote(id, safe=""))
-    return _prefixed(prefix, PREFIXES.get(prefix, f"{_PLACEHOLDER}{prefix}:"), id.partition(":")[2])
+        return _prefixed("", PLACEHOLDER, quote(id, safe=""))
+    return _prefixed(prefix, PREFIXES.get(prefix, f"{PLACEHOLDER}{prefix}:"), id.partition(":")[2])
 
 
 def _prefixed(prefix: str, namespace: str, local: str) -> tuple[str, str, str]:
