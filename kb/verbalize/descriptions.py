@@ -1,5 +1,6 @@
 """Sets as a question describes them."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,10 +31,15 @@ class Link:
         end: Where the described things stand in it.
         other: What stands at the other end.
         value_type: The type of that, if it is a literal or is ordered.
-        comparison: `lt`, `le`, `gt` or `ge`; or `during`, which only says when the rest held.
+        comparison: `lt`, `le`, `gt`, `ge`, `ne` or `eq`; `contains`, `starts` or `ends` for a text; or `during`, which
+            only says when the rest held.
         ranking: `ARGMAX` or `ARGMIN`, if the things are ranked by the other end.
         ranks: Whether it has a ranking, or is the way to one.
         qualifiers: What else is said of the record that the link passes through.
+        counts: Whether the ranking or comparison is of how many things stand at the other end.
+        bound: The number that such a count is compared with, or how many things a ranking keeps, if not one.
+        is_negated: Whether the things are those of which it does not hold.
+        is_repeated: Whether it may be followed any number of times.
     """
 
     id: str
@@ -45,6 +51,21 @@ class Link:
     ranking: str = ""
     ranks: bool = False
     qualifiers: tuple["Link", ...] = ()
+    counts: bool = False
+    bound: "Things | None" = None
+    is_negated: bool = False
+    is_repeated: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has no operator."""
+        return not (self.comparison or self.ranking or self.ranks or self.is_negated)
+
+    @property
+    def is_plural(self) -> bool:
+        """Whether the other end takes a plural verb."""
+        is_one = self.bound is not None and not self.ranking and self.bound.names == "1"
+        return self.other.is_several or bool(self.other.top) or (self.counts and not is_one)
 
     @cached_property
     def sentence(self) -> Sentence:
@@ -93,6 +114,14 @@ class Things:
         links: What is said of its members.
         also: Other sets that they belong to, and that cannot be merged with this one.
         is_count: Whether it stands for the number of its members.
+        conjunction: With "or", a link holds for any of its names.
+        choices: For each of these, its members are in one of the alternatives.
+        excluded: Sets that its members are not in.
+        aggregate: `SUM`, `AVG`, `MIN` or `MAX`, if it stands for that of the values which its one link leads to.
+        is_ask: Whether it stands for "has it any member?".
+        is_statement: Whether it stands for the fact that its link holds of the set in `also`.
+        is_column: Whether it is anything at all, which another column of the query asks for.
+        columns: What else the query asks for.
     """
 
     classes: tuple[str, ...] = ()
@@ -100,10 +129,41 @@ class Things:
     links: tuple[Link, ...] = ()
     also: tuple["Things", ...] = ()
     is_count: bool = False
+    conjunction: str = "and"
+    choices: tuple[tuple["Things", ...], ...] = ()
+    excluded: tuple["Things", ...] = ()
+    aggregate: str = ""
+    is_ask: bool = False
+    is_statement: bool = False
+    is_column: bool = False
+    columns: tuple["Things", ...] = ()
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its classes and links say all."""
+        return not (self.mentions or self.also or self.choices or self.excluded or self.is_count or self.aggregate)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.is_plain and not self.classes and not self.links
 
     @property
     def is_named(self) -> bool:
-        return bool(self.mentions) and not (self.links or self.also or self.is_count)
+        is_narrowed = self.classes or self.links or self.also or self.choices or self.excluded
+        return bool(self.mentions) and not is_narrowed and not self.is_count
+
+    @property
+    def is_several(self) -> bool:
+        return len(self.mentions) > 1 and self.conjunction == "and"
+
+    @property
+    def names(self) -> str:
+        return f" {self.conjunction} ".join(mention.name for mention in self.mentions)
+
+    @property
+    def top(self) -> str:
+        """How many members its ranking keeps, if more than one."""
+        return next((link.bound.names for link in self.links if link.ranks and link.bound), "")
 
     @property
     def is_ranked(self) -> bool:
@@ -132,7 +192,9 @@ class Things:
         for link in self.links:
             for each in _with_qualifiers(link):
                 yield from each.other.walk()
-        for things in self.also:
+                if each.bound:
+                    yield each.bound
+        for things in (*self.also, *self.excluded, *itertools.chain(*self.choices), *self.columns):
             yield from things.walk()
 
     @property

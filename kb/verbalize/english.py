@@ -38,6 +38,8 @@ def lemmas(word: str) -> dict[str, tuple[str, ...]]:
 @lru_cache(maxsize=65536)
 def verb_forms(word: str) -> frozenset[VerbForm]:
     """Which forms of a verb the word can be. It may be a noun too."""
+    if "-" in word:
+        return verb_forms(word.rpartition("-")[2])
     if not lemmas(word):
         # A coined verb, such as "modded" or "phosphorylates".
         if re.fullmatch(r"[a-z]{4,}(at|iz|is|ifi|yz)es", word):
@@ -61,6 +63,8 @@ def is_noun(word: str) -> bool:
     """Whether it can be one. A word that the dictionary lacks is most likely a noun."""
     if word in PREPOSITIONS or word in words.PARTICLES:
         return False
+    if "-" in word:
+        return not is_participle(word)
     return "NOUN" in lemmas(word) or not (lemmas(word) or verb_forms(word))
 
 
@@ -77,7 +81,8 @@ def is_adverb(word: str) -> bool:
 
 @lru_cache(maxsize=16384)
 def infinitive(verb: str) -> str:
-    return _commonest(_dictionary().getLemma(verb, "VERB"), verb)
+    prefix, hyphen, last = verb.rpartition("-")
+    return prefix + hyphen + _commonest(_dictionary().getLemma(last, "VERB"), last)
 
 
 @lru_cache(maxsize=16384)
@@ -86,7 +91,8 @@ def conjugate(verb: str, form: VerbForm) -> str:
         return infinitive(verb)
     if form in verb_forms(verb):
         return verb
-    return _commonest(_dictionary().getInflection(infinitive(verb), form), verb)
+    prefix, hyphen, last = verb.rpartition("-")
+    return prefix + hyphen + _commonest(_dictionary().getInflection(infinitive(last), form), last)
 
 
 def plural_verb(verb: str) -> str:
@@ -134,6 +140,8 @@ def is_person(noun: str) -> bool:
 @lru_cache(maxsize=16384)
 def plural(noun: str) -> str:
     """A noun phrase in the plural, whichever number it has: "units of mass"."""
+    if " or " in noun and " of " not in noun:
+        return " or ".join(map(plural, noun.split(" or ")))
     before, word, after = _around_head(singular(noun))
     return before + _plural_word(word) + after
 
@@ -176,9 +184,9 @@ def is_plural(noun: str) -> bool:
     return singular(noun) != noun
 
 
-def indefinite(noun: str) -> str:
-    """As in "an area", "floors" and "insurance"."""
-    if is_plural(noun) or noun.lower() in words.MASS_NOUNS:
+def indefinite(noun: str, *, is_amount: bool = False) -> str:
+    """As in "an area", "floors" and "insurance". An amount is countable: "a power of 5"."""
+    if is_plural(noun) or (noun.lower() in words.MASS_NOUNS and not (is_amount and noun in words.AMOUNTS)):
         return noun
     return f"{'an' if _VOWEL_SOUND.match(noun) else 'a'} {noun}"
 

@@ -1,24 +1,14 @@
-"""Noun phrases for sets, and predicates for their links. Direction follows from the entry, whichever end is asked."""
+"""Noun phrases for sets: "the capital of Peru", "a film directed by Ozu"."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from . import values, words
 from .descriptions import Link, Things
-from .english import (
-    conjugate,
-    head,
-    indefinite,
-    is_among,
-    is_participle,
-    is_person,
-    plural,
-    plural_verb,
-    stems,
-    with_article,
-)
-from .sentences import Sentence, be_before, joined, opposite
+from .english import indefinite, is_among, is_participle, is_person, plural, with_article
+from .predicates import predicate_of, with_noun
+from .roles import has_gap, in_reading_order, is_one_of_many, naming_role, role_noun
+from .sentences import Sentence, joined
 from .styles import Style
 
 _REDUCIBLE = re.compile(r"(?:is|are|was|were) ((\w+) .+)")
@@ -40,240 +30,210 @@ class Wording:
             as_owner: Whether it follows "of", where a second "of" reads badly.
         """
         if things.is_named:
-            return " and ".join(
-                mention.name if mention.value else with_article(mention.name) for mention in things.mentions
-            )
+            names = (mention.name if mention.value else with_article(mention.name) for mention in things.mentions)
+            return f" {things.conjunction} ".join(names)
         if things.is_count:
-            return f"the number of {self.counted(things)}"
+            return f"the number of {self.counted(things, kind)}"
+        if things.is_statement:
+            return f"the fact that {self.clause(things)}"
+        if things.aggregate:
+            return self._aggregate(things)
         role = naming_role(things)
         if role:
-            return self._by_role(things, role, definite=definite, as_owner=as_owner)
+            return self._by_role(things, role, as_owner=as_owner)
         noun = things.noun or kind
+        if things.top:
+            return f"the {things.top} {self.counted(things, kind)}"
         relative = self.relative(things, noun)
-        if definite or things.is_ranked or (noun and things.links and all(map(has_gap, things.links))):
+        if relative and (definite or things.is_ranked or (noun and things.links and all(map(has_gap, things.links)))):
             return joined("the", noun or "one", relative)
         if noun in ("", "person"):
             return joined("someone" if noun else "something", relative)
         return joined(indefinite(noun), relative)
 
-    def counted(self, things: Things) -> str:
+    def counted(self, things: Things, kind: str = "") -> str:
         """As in "films directed by Ozu"."""
-        noun = things.noun or "thing"
+        noun = things.noun or kind or "thing"
         return joined(plural(noun), self.relative(things, noun, many=True))
+
+    def other(self, link: Link, *, definite: bool = False, as_owner: bool = False) -> str:
+        """The other end of a link, after its type if the entry says that: "the engine Unreal"."""
+        other = link.other
+        if link.counts:
+            noun = other.noun or link.other_type or link.other_role or "thing"
+            return joined(values.quantity(link), values.counted_noun(link, noun), self.relative(other, noun, many=True))
+        if link.ranking:
+            return "the largest value" if link.ranking == "ARGMAX" else "the smallest value"
+        if link.comparison == "ne" and not link.value_type:
+            return f"{self.phrase(Things(), link.other_type)} other than {self.phrase(other)}"
+        if link.comparison:
+            return joined("a value", values.bound(link, self.style), self.phrase(other))
+        if link.leads and link.sentence.apposition and other.is_named:
+            return with_noun(link.sentence.apposition, other, self)
+        return self.phrase(other, link.other_type, definite=definite, as_owner=as_owner)
 
     def role_phrase(self, link: Link, noun: str) -> str:
         """As in "the capital of Peru", for the noun "the capital"."""
-        owner = self._other(link, definite=True, as_owner=True)
+        owner = self.other(link, definite=True, as_owner=True)
         if link.other.is_named and link.sentence.apposition and link.sentence.apposition in noun:
             # "The episode type of [the episode] Pilot".
             owner = self.phrase(link.other)
+        elif not link.other.is_named and link.other.noun:
+            # "The [website] status of the website".
+            noun = noun.replace(f" {link.other.noun} ", " ", 1) if " of " not in noun else noun
         return joined(noun, "of", owner, self.qualifiers(link))
 
     def relative(self, things: Things, noun: str, *, many: bool = False) -> str:
         """All that is said of a set after its noun: "directed by Ozu", "that Lima is in and that has a port"."""
         that = "who" if is_person(noun) else "that"
         links = in_reading_order([link for link in things.links if link.comparison != "during"])
-        extras = self.memberships(things, many=many)
+        extras = self.memberships(things, noun, many=many)
         is_only = len(links) == 1 and not extras
-        parts = [f"{that} {extra}" for extra in extras]
+        parts: list[str] = []
         for link in links:
             clause = self._relative_clause(link, noun, that, many=many, may_shorten=is_only or link.ranks)
-            # A ranking chooses among the things so far, and "and" would make it one more condition.
-            parts.append(f"and {clause}" if parts and not link.ranks else clause)
-        return joined(*parts, *self.periods(things))
+            if link.ranks:
+                # A ranking chooses among the things so far, and "and" would make it one more condition.
+                parts += [*self._listed(extras, that, parts), clause]
+                extras = []
+            else:
+                parts.append(f"and {clause}" if parts else clause)
+        return joined(*parts, *self._listed(extras, that, parts), *self.periods(things))
 
-    def memberships(self, things: Things, *, many: bool) -> list[str]:
-        """Predicates for the further sets that the things are in: "is also a singer"."""
-        verb = "are" if many else "is"
-        classes = [f"{verb} also {plural(noun) if many else indefinite(noun)}" for noun in things.classes[1:]]
-        named = [Things(mentions=things.mentions)] if things.mentions else []
-        return classes + [f"{verb} {self.phrase(each, definite=True)}" for each in (*named, *things.also)]
+    def memberships(self, things: Things, noun: str, *, many: bool) -> list[str]:
+        """Predicates for what is no link: "is also a singer", "is not Oslo", "either sings or dances"."""
+        be = "are" if many else "is"
+        said = [f"{be} also {plural(each) if many else indefinite(each)}" for each in things.classes[1:]]
+        named = [Things(mentions=things.mentions, conjunction=things.conjunction)] if things.mentions else []
+        said += [f"{be} {self.phrase(each, noun, definite=True)}" for each in (*named, *things.also)]
+        said += [f"{be} not {self.phrase(each, noun)}" for each in things.excluded]
+        for alternatives in things.choices:
+            said.append("either " + " or ".join(self._membership(each, noun, many) for each in alternatives))
+        return said
 
     def periods(self, things: Things) -> list[str]:
         return [values.period(link) for link in things.links if link.comparison == "during"]
 
     def predicate(self, link: Link, noun: str, *, many: bool = False) -> str:
         """The link with the described things as its subject: "reports to Bob". Empty if English has no such wording."""
-        predicate = self._predicate(link, noun, many)
+        predicate = predicate_of(link, noun, self, many=many)
         return predicate and joined(predicate, self.qualifiers(link))
 
-    def inverted(self, link: Link, sentence: Sentence | None = None) -> str:
-        """The link as a question for its gap goes on: "does Alice report to"."""
-        subject = self._other(link, definite=True)
-        inverted = (sentence or link.sentence).inverted(subject, many=len(link.other.mentions) > 1)
+    def inverted(self, link: Link, sentence: Sentence | None = None, second: str = "") -> str:
+        """The link as a question for its gap goes on: "does Alice report to". `second` fills the gap."""
+        subject = self.other(link, definite=True)
+        inverted = (sentence or link.sentence).inverted(subject, second, many=link.is_plural, negated=link.is_negated)
         return joined(inverted, self.qualifiers(link))
 
-    def qualifiers(self, link: Link) -> str:
-        """As in "as Hamlet" and "with a start date before 1990"."""
-        parts: list[str] = []
-        for qualifier in sorted(link.qualifiers, key=lambda each: not each.entry.qualifier):
-            if qualifier.comparison == "during":
-                parts.append(values.period(qualifier))
-            elif qualifier.entry.qualifier and qualifier.end == "s" and not (qualifier.comparison or qualifier.ranks):
-                parts.append(qualifier.entry.qualifier.replace("{o}", self._other(qualifier)))
-            elif qualifier.ranking and qualifier.entry.qualifier == "from {o}":
-                parts.append("most recently" if qualifier.ranking == "ARGMAX" else "first")
-            elif is_among(qualifier.role, words.RECORDS):
-                parts.append(f"in {indefinite(qualifier.role)} of {self._other(qualifier)}")
+    def clause(self, things: Things) -> str:
+        """What a set's links say of the one in its `also`: "Ran was directed by Ozu"."""
+        subject = self.phrase(things.also[0], things.noun, definite=True)
+        many = things.also[0].is_several
+        rest = replace(things, also=things.also[1:], classes=("", *things.classes))
+        said = [
+            f"{subject} {each.replace(' also ', ' ', 1)}" for each in self.memberships(rest, things.noun, many=many)
+        ]
+        for link in things.links:
+            predicate = self.predicate(link, things.noun, many=many)
+            if link.sentence.role and not link.leads and link.is_plain and not link.value_type:
+                predicate = ""
+            if predicate and not has_gap(link):
+                said.append(f"{subject} {predicate}")
             else:
-                clause = self._bare()._relative_clause(qualifier, "", "which", many=False, may_shorten=True)
-                parts.append(joined("and" * bool(parts and parts[-1].startswith(("with", "and"))), clause))
+                turned = link.sentence.predicate(subject, many=link.is_plural, negated=link.is_negated)
+                said.append(joined(self.other(link, definite=True), turned, self.qualifiers(link)))
+        if all(each.startswith(f"{subject} ") for each in said):
+            said[1:] = [each.removeprefix(f"{subject} ") for each in said[1:]]
+        return " and ".join(said)
+
+    def qualifiers(self, link: Link) -> str:
+        """As in "as Hamlet", "with a start date before 1990" and "directly or indirectly"."""
+        parts = ["directly or indirectly"] if link.is_repeated and not link.entry.transitive else []
+        for qualifier in sorted(link.qualifiers, key=lambda each: not each.entry.qualifier):
+            said = self._qualifier(qualifier)
+            is_further = said.startswith("with ") and any(part.startswith("with ") for part in parts)
+            parts.append(f"and {said.removeprefix('with ')}" if is_further else said)
         return joined(*parts)
+
+    def _qualifier(self, link: Link) -> str:
+        if link.comparison == "during":
+            return values.period(link)
+        if link.entry.qualifier and link.end == "s" and link.is_plain and not link.other.is_empty:
+            return values.qualifier(link, self.phrase(link.other, link.other_type))
+        if link.ranking and link.entry.qualifier.startswith(("from ", "on ")):
+            return "most recently" if link.ranking == "ARGMAX" else "first"
+        if is_among(link.role, words.RECORDS):
+            return f"in {indefinite(link.role)} of {self.other(link)}"
+        if link.end == "s" and link.other_role:
+            # A verb would seem to be about the nearest name.
+            link = replace(
+                link, entry=link.entry.model_copy(update={"sentence": f"{{o}} is the {link.other_role} of {{s}}"})
+            )
+            if link.other.is_named and link.is_plain and not link.value_type:
+                return f"with {self.other(link)} as the {link.other_role}"
+        clause = self._bare()._relative_clause(link, "", "that", many=False, may_shorten=True)
+        return clause if clause.startswith("with ") else f"in {indefinite(link.own_type or 'case')} {clause}"
 
     def _bare(self) -> "Wording":
         return Wording(replace(self.style, having="bare"))
 
-    def _predicate(self, link: Link, noun: str, many: bool) -> str:
-        sentence = link.sentence
-        if link.truth is not None:
-            return sentence.predicate(many=many, negated=not link.truth)
-        if link.end == "s" and (link.leads or link.other_role):
-            if link.ranking:
-                return values.ranked(link, many=many)
-            if link.value_type:
-                return values.valued(link, self.phrase(link.other), self.style, many=many)
-        peer = _peer(link)
-        if peer and _shared_noun(link):
-            return f"{'have' if many else 'has'} the same {_shared_noun(link)} as {self._other(peer)}"
-        if link.leads and sentence.role:
-            return self._being(link, noun, many)
-        if link.leads:
-            return sentence.predicate(self._other(link), many=many)
-        if sentence.role:
-            return self._having(link, noun, many)
-        if sentence.turned and sentence.is_copula:
-            return sentence.turned.predicate(self._other(link), many=many)
-        if link.role:
-            return self._being(link, noun, many)
-        if sentence.turned:
-            return sentence.turned.predicate(self._other(link), many=many)
-        return ""
+    def _listed(self, predicates: list[str], that: str, before: list[str]) -> list[str]:
+        return [f"{'and ' if at or before else ''}{that} {each}" for at, each in enumerate(predicates)]
 
-    def _being(self, link: Link, noun: str, many: bool) -> str:
-        """As in "is the capital of Peru", or "designed the Mini" for a designer."""
-        deed = words.DOERS.get(link.role)
-        if deed and not link.ranking:
-            active = Sentence(link.end, conjugate(deed, "VBD" if be_before(deed) == "was" else "VBZ"))
-            return active.predicate(self._other(link), many=many)
-        verb = "was" if link.leads and link.sentence.verb == "was" else "is"
-        owner = self._other(link, as_owner=True)
-        if many:
-            return f"{plural_verb(verb)} {plural(link.role)} of {owner}"
-        return f"{verb} {indefinite(link.role) if is_one_of_many(link) else f'the {link.role}'} of {owner}"
-
-    def _having(self, link: Link, noun: str, many: bool) -> str:
-        """As in "has Bob as their manager", "has the part M5", "has an engine that..." and "was designed by Ada"."""
-        role = link.other_role
-        other = link.other
-        has = "have" if many else "has"
-        deed = words.DOERS.get(role)
-        if deed:
-            return Sentence(link.end, be_before(deed), f"{deed} by").predicate(self._other(link), many=many)
-        if other.links and not (other.classes or other.is_count or naming_role(other)):
-            article = f"the {role}" if other.is_ranked else indefinite(role)
-            return f"{has} {article} {self.relative(other, role)}"
-        is_one_of_several = link.sentence.before.startswith(("a ", "an "))
-        is_bare = self.style.having == "bare" or (is_one_of_several and not is_person(role))
-        if other.is_named and is_bare:
-            names = " and ".join(mention.name for mention in other.mentions)
-            return f"{has} the {plural(role) if len(other.mentions) > 1 else role} {names}"
-        own = "their" if many or is_person(noun) else "its"
-        if len(other.mentions) > 1:
-            return f"{has} {self._other(link)} as {own} {plural(role)}"
-        return f"{has} {self._other(link)} as {indefinite(role) if is_one_of_several else f'{own} {role}'}"
+    def _membership(self, things: Things, noun: str, many: bool) -> str:
+        """That things are in this set, as a predicate."""
+        if things.is_plain and not things.classes and len(things.links) == 1:
+            predicate = self.predicate(things.links[0], noun, many=many)
+            if predicate:
+                return predicate
+        return (
+            f"are {self.counted(things, noun)}" if many and not things.is_named else f"is {self.phrase(things, noun)}"
+        )
 
     def _relative_clause(self, link: Link, noun: str, that: str, *, many: bool, may_shorten: bool) -> str:
-        if has_gap(link):
-            subject = self._other(link, definite=True)
-            predicate = link.sentence.predicate(many=len(link.other.mentions) > 1)
-            return joined("that", subject, predicate, self.qualifiers(link))
-        predicate = self.predicate(link, noun, many=many)
+        predicate = "" if has_gap(link) else self.predicate(link, noun, many=many)
+        if not predicate:
+            turned = link.sentence.predicate(many=link.is_plural, negated=link.is_negated)
+            return joined("that", self.other(link, definite=True), turned, self.qualifiers(link))
         verb, _, rest = predicate.partition(" ")
         role = link.other_role.removeprefix(f"{noun} ")
         is_single = role != link.other_role or re.search(" as (its|their) ", rest)
-        if verb in ("has", "have") and is_single and len(link.other.mentions) == 1 and not link.value_type:
-            return joined("whose", role, "is", self._other(link), self.qualifiers(link))
+        is_one_name = link.other.is_named and not link.other.is_several and link.is_plain and not link.value_type
+        if verb in ("has", "have") and is_single and is_one_name:
+            return joined("whose", role, "is", self.other(link), self.qualifiers(link))
         if not may_shorten:
             return f"{that} {predicate}"
-        if verb in ("has", "have") and not is_participle(rest.partition(" ")[0]):
+        if verb in ("has", "have") and not is_participle(rest.partition(" ")[0]) and not rest.startswith("not "):
             return "with " + self._bare().predicate(link, noun, many=many).partition(" ")[2]
         return shortened(predicate) or f"{that} {predicate}"
 
-    def _by_role(self, things: Things, role: Link, *, definite: bool, as_owner: bool) -> str:
+    def _by_role(self, things: Things, role: Link, *, as_owner: bool) -> str:
         """As in "the capital of Peru", "a child of Ada" and "Peru's capital"."""
         noun = role_noun(things, role)
         rest = replace(things, links=tuple(link for link in things.links if link is not role))
         relative = self.relative(rest, noun)
-        may_be_possessive = role.other.is_named and len(role.other.mentions) == 1 and not (relative or role.qualifiers)
         if as_owner and is_one_of_many(role) and not relative:
             noun = plural(noun)
-        is_personal = is_person(noun) and noun not in words.DOERS and is_person(role.other_type or "person")
-        prefers_possessive = as_owner or (is_personal and not is_one_of_many(role))
-        if may_be_possessive and prefers_possessive and self.style.owners != "of":
+        may_be_possessive = len(role.other.mentions) == 1 and not (relative or self.qualifiers(role))
+        is_personal = is_person(noun) and noun not in words.DOERS and not is_one_of_many(role)
+        prefers_possessive = (as_owner or is_personal) and is_person(role.other_type or "person")
+        if role.other.is_named and may_be_possessive and prefers_possessive and self.style.owners != "of":
             return f"{self.phrase(role.other)}'s {noun}"
         is_definite = as_owner or not is_one_of_many(role)
         return joined(self.role_phrase(role, f"the {noun}" if is_definite else indefinite(noun)), relative)
 
-    def _other(self, link: Link, *, definite: bool = False, as_owner: bool = False) -> str:
-        """The other end of a link, after its type if the entry says that: "the engine Unreal"."""
-        if link.ranking:
-            return "the largest value" if link.ranking == "ARGMAX" else "the smallest value"
-        if link.comparison:
-            return joined("a value", values.bound(link, self.style), self.phrase(link.other))
-        apposition = link.sentence.apposition if link.leads else ""
-        mentions = link.other.mentions
-        if apposition and link.other.is_named and head(apposition) not in mentions[0].name.lower():
-            names = " and ".join(mention.name for mention in mentions)
-            return f"the {plural(apposition) if len(mentions) > 1 else apposition} {names}"
-        return self.phrase(link.other, link.other_type, definite=definite, as_owner=as_owner)
-
-
-def has_gap(link: Link) -> bool:
-    """Whether it is best said with the other end as its subject: "that Alice reports to"."""
-    sentence = link.sentence
-    if link.leads or (link.end == "s" and link.value_type and link.other_role):
-        return False
-    if sentence.role:
-        # "That Ada is a member of", but "with the capital Lima".
-        return sentence.first == "s" and not sentence.before.startswith("the ")
-    if _peer(link) and _shared_noun(link):
-        return False
-    return not (sentence.is_copula and sentence.turned)
-
-
-def naming_role(things: Things) -> Link | None:
-    """The link whose noun can stand for a set, as its class adds nothing: "the capital city of Peru" is a city."""
-    if things.mentions or things.also or len(things.classes) > 1 or things.is_ranked:
-        return None
-    for link in things.links:
-        # After a long owner, other clauses would seem to be about that owner.
-        has_room = link.other.is_named or all(each is link or each.comparison == "during" for each in things.links)
-        if link.role and has_room and not link.comparison and role_noun(things, link):
-            return link
-    return None
-
-
-def role_noun(things: Things, link: Link) -> str:
-    """The role, or the class if that is a kind of it: "railway terminus" for "terminus". Empty if they differ."""
-    if not things.classes or stems(things.classes[0]) <= stems(link.role):
-        return link.role
-    is_kind = head(things.classes[0]) == head(link.role) and stems(link.role) <= stems(things.classes[0])
-    return things.classes[0] if is_kind and " of " not in things.classes[0] else ""
-
-
-def is_one_of_many(link: Link) -> bool:
-    """Whether the described things are "a part of" the other end, and not "the capital of" it."""
-    if link.leads and link.sentence.role:
-        return not link.sentence.before.startswith("the ")
-    return link.role in words.SEVERAL
-
-
-def in_reading_order(links: Sequence[Link]) -> list[Link]:
-    """Short clauses go first, so that none seems to belong to another's inner set. A ranking keeps its place."""
-    if any(link.ranks for link in links):
-        last = next(at for at, link in enumerate(links) if link.ranks)
-        return [*in_reading_order(links[:last]), links[last], *in_reading_order(links[last + 1 :])]
-    return sorted(links, key=lambda link: not link.other.is_named)
+    def _aggregate(self, things: Things) -> str:
+        """As in "the average price of the products supplied by Acme"."""
+        [link] = things.links
+        members = link.other
+        if members.is_named:
+            owners = self.phrase(members)
+        else:
+            owners = (
+                f"{'the' if members.links or not members.is_plain else 'all'} {self.counted(members, link.other_type)}"
+            )
+        unit = f"in {link.entry.unit}" if link.entry.unit else ""
+        return joined("the", values.aggregated(things.aggregate, link), unit, "of", owners, self.qualifiers(link))
 
 
 def shortened(predicate: str) -> str:
@@ -282,22 +242,3 @@ def shortened(predicate: str) -> str:
     if found and (found[2] in words.PREPOSITIONS or is_participle(found[2])):
         return found[1]
     return ""
-
-
-def _peer(link: Link) -> Link | None:
-    """The way back, if the link leads to something that another has too: "the same genre as Ran"."""
-    other = link.other
-    if len(other.links) != 1 or other.classes or other.mentions or other.also or other.is_count:
-        return None
-    [back] = other.links
-    is_plain = not (back.qualifiers or back.ranks or back.comparison)
-    is_same_relation = (back.id, back.end) == (link.id, opposite(link.end))
-    is_same_role = bool(back.role) and back.role == link.other_role and not is_one_of_many(back)
-    return back if is_plain and (is_same_relation or is_same_role) else None
-
-
-def _shared_noun(link: Link) -> str:
-    if link.other_role or head(link.other_type) not in words.DOERS:
-        return link.other_role
-    is_their_deed = stems(head(link.other_type)) <= stems(link.entry.sentence)
-    return head(link.other_type) if is_their_deed else ""

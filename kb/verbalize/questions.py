@@ -1,21 +1,36 @@
 """Whole questions, composed from the lexicon's entries."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ..forms.ast import Form
-from . import words
 from .analysis import analyse
-from .descriptions import Link, Things
-from .english import head, infinitive, is_among, is_person, is_plural, plural, stems
+from .descriptions import Things
+from .fact_questions import about_a_statement, yes_or_no
 from .lexicon import BUILT_IN, Lexicon
-from .phrases import Wording, has_gap, in_reading_order, is_one_of_many, naming_role, role_noun, shortened
-from .sentences import joined
+from .phrases import Wording
+from .set_questions import how_many, which
 from .styles import Style
+from .words import PREPOSITIONS
 
 _PLAIN = Style()
-_OPENINGS = ("what", "which", "who", "where", "when", "how", "is", "was", "does", "did", "has", "can")
+_OPENINGS = (
+    "what",
+    "which",
+    "who",
+    "where",
+    "when",
+    "how",
+    "is",
+    "was",
+    "does",
+    "did",
+    "has",
+    "can",
+    "are",
+    "were",
+    "do",
+)
 
 
 def template_question(form: Form, lexicon: Lexicon = BUILT_IN, style: Style = _PLAIN) -> str:
@@ -42,219 +57,31 @@ def subquestions(form: Form, lexicon: Lexicon = BUILT_IN) -> list[str]:
 
 def _punctuated(question: str) -> str:
     """A question that begins with a name keeps that name's spelling."""
-    if question.partition(" ")[0] in (*_OPENINGS, "the"):
+    if question.partition(" ")[0] in (*_OPENINGS, *PREPOSITIONS, "the", "given"):
         question = question[0].upper() + question[1:]
     return question + "?"
 
 
 def _questions(asked: Things, wording: Wording) -> Iterator[str]:
-    """Every question for a set or its count, best first."""
-    if asked.is_count:
-        yield from _how_many(asked, wording)
-        return
-    if not asked.links and not asked.also and len(asked.classes) == 1:
-        yield f"{wording.style.wh} {plural(asked.noun)} are there"
-        return
-    if wording.style.owners == "terse":
-        yield from _terse_chain(asked)
-    if len(asked.links) == 1 and not asked.also and not asked.mentions:
-        yield from _about_one_link(asked, asked.links[0], wording)
-    role = naming_role(asked)
-    if role and role.sentence.role and len(asked.links) > 1 and not asked.classes:
-        yield _by_role(asked, role, wording)
-    many = _expects_several(asked, wording.style)
-    body = _body(asked, wording, many=many)
-    if body:
-        yield joined(_wh(asked, wording.style, many=many, is_modified=bool(body[0])), *body)
-    noun = asked.noun or "thing"
-    yield joined("who" if is_person(noun) else "what", "is the", noun, wording.relative(asked, noun))
-
-
-def _terse_chain(asked: Things) -> Iterator[str]:
-    """The question for a form that only follows two or more nouns from a name."""
-    nouns = []
-    things = asked
-    while len(things.links) == 1 and not (things.classes or things.mentions or things.also or things.is_count):
-        [link] = things.links
-        noun = _noun_label(link)
-        if not noun or link.comparison or link.ranks or link.qualifiers:
-            return
-        nouns.append(noun)
-        things = link.other
-    if len(nouns) > 1 and things.is_named and len(things.mentions) == 1:
-        yield "what is the " + " of ".join([*nouns[:-1], f"{things.mentions[0].name}'s {nouns[-1]}"])
-
-
-def _noun_label(link: Link) -> str:
-    label = link.entry.label
-    if link.end == "s" or link.entry.source == "user" or not label:
-        return link.role
-    names_objects = head(label) in (head(link.role), head(link.own_type)) or link.entry.value_type == "class"
-    return label if names_objects and label.split()[-1] not in words.PREPOSITIONS else link.role
-
-
-def _about_one_link(asked: Things, link: Link, wording: Wording) -> Iterator[str]:
-    """The questions that only a set with one link allows."""
-    sentence = link.sentence
-    value_type = link.entry.value_type if link.end == "o" else ""
-    if has_gap(link) and not asked.classes:
-        if value_type == "boolean" and not sentence.is_binary:
-            yield wording.inverted(link)
-        elif value_type == "class":
-            yield f"what kind of thing is {wording.phrase(link.other, definite=True)}"
-        elif value_type == "date" and sentence.preposition in ("on", "in", "at"):
-            yield f"when {wording.inverted(link, sentence.leading_to(''))}"
-        elif value_type == "number" and is_plural(sentence.after):
-            yield f"how many {sentence.after} {wording.inverted(link, replace(sentence, after=''))}"
-        elif value_type == "number" and not link.role and not sentence.before:
-            yield f"how much {wording.inverted(link)}"
-        elif is_among(link.own_type, words.PLACES) and sentence.preposition in ("in", "at"):
-            yield f"where {wording.inverted(link, sentence.leading_to(''))}"
-    if link.leads and sentence.is_copula and sentence.turned and not asked.noun and link.other.is_named:
-        # "What did Ada write".
-        yield joined(_wh(asked, wording.style, many=False, is_modified=False), wording.inverted(link, sentence.turned))
-    if naming_role(asked) and _reads_best_by_role(asked, link):
-        yield _by_role(asked, link, wording)
-    is_one_name = len(link.other.mentions) == 1 and not (link.comparison or link.qualifiers)
-    can_be_fronted = sentence.role and not link.leads and is_one_name and link.other_role not in words.DOERS
-    if wording.style.having == "fronted" and can_be_fronted and asked.noun:
-        yield joined(wording.phrase(link.other), sentence.predicate(f"{wording.style.wh} {asked.noun}"))
-
-
-def _reads_best_by_role(asked: Things, link: Link) -> bool:
-    """As "who is the manager of Ada" does, while "who directed Ran" and "which country is Paris in" need no role."""
-    if link.role in words.DOERS:
-        return bool(link.sentence.role) and not asked.classes
-    return bool(link.sentence.role) or (not link.leads and _strands_badly(link))
-
-
-def _strands_badly(link: Link) -> bool:
-    """As "which occupation does Ada work as" does."""
-    sentence = link.sentence
-    return is_person(link.role) or bool(link.entry.value_type) or sentence.preposition == "as" or bool(sentence.after)
-
-
-def _by_role(asked: Things, role: Link, wording: Wording) -> str:
-    """As in "what is the capital of Peru" and "who are the children of Ada"."""
-    noun = role_noun(asked, role)
-    wh = "who" if is_person(noun) or is_person(role.own_type) else "what"
-    rest = replace(asked, links=tuple(link for link in asked.links if link is not role))
-    many = is_one_of_many(role)
-    unit = f"in {role.entry.unit}" if role.entry.unit and role.end == "o" else ""
-    if role.other.is_named:
-        phrase = joined(wording.role_phrase(role, f"the {plural(noun) if many else noun}"), unit)
+    """Every question, best first."""
+    if asked.columns:
+        yield _for_columns(asked, wording)
+    elif asked.is_ask:
+        yield from yes_or_no(asked, wording)
+    elif asked.is_count:
+        yield from how_many(asked, wording)
+    elif asked.aggregate:
+        yield f"what is {wording.phrase(asked)}"
     else:
-        phrase = wording.role_phrase(role, joined("the", plural(noun) if many else noun, unit))
-    return joined(wh, "are" if many else "is", phrase, wording.relative(rest, noun, many=many))
+        yield from about_a_statement(asked, wording)
+        yield from which(asked, wording)
 
 
-def _how_many(asked: Things, wording: Wording) -> Iterator[str]:
-    """As in "how many films were directed by Ozu" and "how many children does Ada have"."""
-    counted = replace(asked, is_count=False)
-    role = naming_role(counted)
-    if role and len(asked.links) == 1 and not role.qualifiers and (role.sentence.role or not asked.noun):
-        owner = wording.phrase(role.other, role.other_type, definite=True)
-        verb = "do" if len(role.other.mentions) > 1 else "does"
-        yield f"how many {plural(role_noun(counted, role))} {verb} {owner} have"
-    noun = plural(asked.noun or "thing")
-    body = _body(counted, wording, many=True)
-    if body:
-        yield joined("how many", noun, *body)
-    yield joined("how many", noun, "are there", wording.relative(counted, asked.noun, many=True))
-    yield f"what is the number of {wording.counted(counted)}"
-
-
-def _body(asked: Things, wording: Wording, *, many: bool) -> tuple[str, str] | None:
-    """What follows the asked noun: its modifiers, and the main clause. None if no link can be that clause."""
-    links = in_reading_order([link for link in asked.links if link.comparison != "during"])
-    if not links or asked.also or asked.mentions:
-        return None
-    noun = asked.noun
-    if asked.is_ranked and not links[-1].ranks:
-        return None
-    role = next((link for link in links if _is_the_class(asked, link)), None)
-    if role and len(links) > 1:
-        # "Which time units of the SI have...".
-        rest = _body(replace(asked, links=tuple(link for link in asked.links if link is not role)), wording, many=many)
-        if rest:
-            return joined("of", wording.phrase(role.other), rest[0]), rest[1]
-    gaps = [link for link in links if has_gap(link)]
-    main = links[-1:] if asked.is_ranked else gaps[-1:]
-    if main:
-        rest = replace(asked, links=tuple(link for link in links if link is not main[0]))
-        if not asked.is_ranked and not all(link.other.is_named for link in rest.links):
-            return None
-        clause = wording.inverted(main[0]) if has_gap(main[0]) else wording.predicate(main[0], noun, many=many)
-        return wording.relative(rest, noun, many=many), joined(clause, *wording.periods(asked))
-    predicates = [*wording.memberships(asked, many=many), *(wording.predicate(link, noun, many=many) for link in links)]
-    modifier = ""
-    if noun and len(links) > 1 and shortened(predicates[0]).startswith(("in ", "from ", "at ", "on ")):
-        # "Which cities in France have a port".
-        modifier = shortened(predicates.pop(0)) if links[0].other.is_named else ""
-    return modifier, joined(_coordinated(predicates), *wording.periods(asked))
-
-
-def _is_the_class(asked: Things, link: Link) -> bool:
-    """Whether the link only says whose the things are, as their class is its role."""
-    is_plain = link.other.is_named and not (link.qualifiers or link.comparison)
-    return is_plain and bool(asked.classes and link.role) and stems(link.role) <= stems(asked.classes[0])
-
-
-def _coordinated(predicates: list[str]) -> str:
-    """As in "were directed by Ozu and released in 1953", with an auxiliary that repeats said once."""
-    parts = predicates[:1]
-    for before, predicate in itertools.pairwise(predicates):
-        verb, _, rest = predicate.partition(" ")
-        is_auxiliary = verb in ("is", "are", "was", "were", "has", "have")
-        has_like_object = rest.startswith("the ") and before.startswith(f"{verb} the ")
-        repeats = has_like_object or (is_auxiliary and before.startswith(f"{verb} "))
-        is_safe = len(predicates) == 2 and not {"not", "that", "who", "with", "whose"}.intersection(before.split())
-        parts.append(rest if repeats and is_safe else predicate)
-    return " and ".join(parts)
-
-
-def _wh(asked: Things, style: Style, *, many: bool, is_modified: bool) -> str:
-    """As in "who", "what" and "which films"."""
-    noun = asked.noun
-    if not is_modified and _is_about_people(asked):
-        return "who"
-    if not noun:
-        return "which one" if is_modified else "what"
-    return f"{style.wh} {plural(noun) if many else noun}"
-
-
-def _is_about_people(asked: Things) -> bool:
-    if asked.classes:
-        return asked.classes == ("person",)
-    if asked.noun:
-        return is_person(asked.noun)
-    return any(is_person(link.role) or _is_done_to_people(link) for link in asked.links)
-
-
-def _is_done_to_people(link: Link) -> bool:
-    sentence = link.sentence
-    if sentence.is_copula and sentence.turned:
-        return link.leads and infinitive(sentence.turned.verb) in words.TO_PEOPLE
-    verb = sentence.before.partition(" ")[0] if sentence.is_copula else sentence.verb
-    return not link.leads and bool(verb) and joined(infinitive(verb), sentence.preposition) in words.TO_PEOPLE
-
-
-def _expects_several(asked: Things, style: Style) -> bool:
-    """Many employees work for one company, but one company has many employees."""
-    if style.number == "singular" or asked.is_ranked or not asked.noun or _is_about_people(asked):
-        return False
-    if head(asked.noun) in words.MASS_NOUNS:
-        return False
-    return all(link.comparison or _is_many_to_one(link) for link in asked.links)
-
-
-def _is_many_to_one(link: Link) -> bool:
-    sentence = link.sentence
-    if link.role in words.DOERS or (link.value_type and link.truth is None):
-        return False
-    if link.role:
-        return is_one_of_many(link)
-    if sentence.role:
-        return sentence.before.startswith("the ")
-    is_transitive = not sentence.is_copula and not sentence.preposition and sentence.is_binary
-    return link.leads != is_transitive
+def _for_columns(asked: Things, wording: Wording) -> str:
+    """As in "which award did Ada receive, and what was the prize money"."""
+    first = replace(asked, columns=())
+    questions = [next(_questions(first, wording))]
+    for column in asked.columns:
+        short = about_a_statement(column, wording, after=first)
+        questions.append(next(short, None) or next(_questions(column, wording)))
+    return ", and ".join(questions)

@@ -1,5 +1,6 @@
 """Looking through records: the mediator nodes, such as a performance or a marriage, that only tie others together."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from .descriptions import Link, Things
@@ -14,8 +15,24 @@ _BARE_MEASURES = ("number", "amount", "value", "rate")
 
 def through_records(things: Things, lexicon: Lexicon) -> Things:
     """The same set, with each step into a record and the step out of it as one link."""
-    links = tuple(_facing_forwards(_link_through(link, lexicon)) for link in things.links)
-    return replace(things, links=links, also=tuple(through_records(each, lexicon) for each in things.also))
+
+    def each(sets: tuple[Things, ...]) -> tuple[Things, ...]:
+        return tuple(through_records(inner, lexicon) for inner in sets)
+
+    links = [_facing_forwards(_link_through(link, lexicon)) for link in things.links]
+    return replace(
+        things,
+        links=_unasked(links) or tuple(links[: not things.classes]),
+        also=each(things.also),
+        choices=tuple(map(each, things.choices)),
+        excluded=each(things.excluded),
+        columns=each(things.columns),
+    )
+
+
+def _unasked(links: Iterable[Link]) -> tuple[Link, ...]:
+    """Without the links that only lead to another column, whose own question says them."""
+    return tuple(link for link in links if not link.other.is_column)
 
 
 def _facing_forwards(link: Link) -> Link:
@@ -25,16 +42,45 @@ def _facing_forwards(link: Link) -> Link:
 
 def _link_through(link: Link, lexicon: Lexicon) -> Link:
     record = link.other
-    is_anonymous = not (record.classes or record.mentions or record.also or record.is_count)
-    ways_out = [step for step in record.links if step.comparison != "during"] if is_anonymous else []
+    is_anonymous = record.is_plain and not record.classes and not link.counts
+    ways_out = (
+        [step for step in record.links if step.comparison != "during" and not step.is_negated] if is_anonymous else []
+    )
     # A date or a number is better said as a qualifier, and a long description as the main object.
     for step in sorted(ways_out, key=lambda step: (bool(step.value_type), step.other.is_named)):
-        joined = _listed_path(link, step, lexicon) or _repeating_path(link, step)
+        joined = _statement_path(link, step) or _listed_path(link, step, lexicon) or _repeating_path(link, step)
         if joined:
-            qualifiers = tuple(_link_through(other, lexicon) for other in record.links if other is not step)
+            qualifiers = _unasked(_link_through(other, lexicon) for other in record.links if other is not step)
             other = through_records(step.other, lexicon)
-            return replace(joined, other=other, ranks=link.ranks, qualifiers=qualifiers)
-    return replace(link, other=through_records(record, lexicon))
+            bound = link.bound or joined.bound
+            return replace(
+                joined, other=other, ranks=link.ranks, qualifiers=qualifiers, bound=bound, is_negated=link.is_negated
+            )
+    return replace(link, other=(is_anonymous and _as_statement(record, lexicon)) or through_records(record, lexicon))
+
+
+def _statement_path(link: Link, step: Link) -> Link | None:
+    """Wikidata's p: leads from a subject to its statement, and ps: on to the object. Together they are the relation."""
+    into, out = (link, step) if link.end == "s" else (step, link)
+    if link.end != step.end or not _is_one_statement(into, out):
+        return None
+    return replace(step, id=into.id, entry=out.entry if out.value_type else into.entry)
+
+
+def _as_statement(record: Things, lexicon: Lexicon) -> Things | None:
+    """A statement that is reached by one of its qualifiers."""
+    subject = next((link for link in record.links if link.id.startswith("p:") and link.end == "o"), None)
+    if not subject:
+        return None
+    value = next((link for link in record.links if link.end == "s" and _is_one_statement(subject, link)), None)
+    qualifiers = _unasked(_link_through(link, lexicon) for link in record.links if link not in (subject, value))
+    fact = value or replace(subject, end="s", other=Things())
+    fact = replace(fact, id=subject.id, other=through_records(fact.other, lexicon), qualifiers=qualifiers)
+    return Things(links=(fact,), also=(through_records(subject.other, lexicon),), is_statement=True)
+
+
+def _is_one_statement(into: Link, out: Link) -> bool:
+    return into.id.startswith("p:") and out.id == f"ps:{into.id.removeprefix('p:')}"
 
 
 def _listed_path(link: Link, step: Link, lexicon: Lexicon) -> Link | None:

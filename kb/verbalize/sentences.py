@@ -14,6 +14,7 @@ End = Literal["s", "o"]
 _MODALS = ("can", "could", "may", "might", "must", "should", "will", "would")
 _SHAPE = re.compile(r"\{(?P<first>[so])\} (?P<before>[^{}]+?)(?: \{(?P<second>[so])\}(?P<after>[^{}]*))?")
 _ROLE = re.compile(r"(?P<article>the|an?) (?P<noun>.+) of")
+_PASSIVE = re.compile(r"(?:(?P<adverb>\w+ly|first|last) )?(?P<participle>[\w-]+) by")
 _OTHER_SPELLINGS = (
     (re.compile(r"[Tt]he (.+) of (\{.\}) (is|was) (\{.\})"), r"\4 \3 the \1 of \2"),
     (re.compile(r"(\{.\})['’]s (.+) (is|was) (\{.\})"), r"\4 \3 the \2 of \1"),
@@ -70,9 +71,10 @@ class Sentence:
         """The active for a passive and the passive for an active, where English has one."""
         if self.after or self.adverb or not self.is_binary:
             return None
-        participle, _, rest = self.before.partition(" ")
-        if self.is_copula and rest == "by" and is_participle(participle):
-            return Sentence(opposite(self.first), conjugate(participle, "VBZ" if self.verb == "is" else "VBD"))
+        passive = _PASSIVE.fullmatch(self.before)
+        if self.is_copula and passive and is_participle(passive["participle"]):
+            verb = conjugate(passive["participle"], "VBZ" if self.verb == "is" else "VBD")
+            return Sentence(opposite(self.first), verb, adverb=passive["adverb"] or "")
         if self.before or self._is_auxiliary or self.verb in ("has", "had"):
             return None
         participle = conjugate(self.verb, "VBN")
@@ -93,10 +95,13 @@ class Sentence:
         before = plural(noun) if self.is_copula and article in ("a", "an") else self.before
         return joined(self.adverb, plural_verb(self.verb), before, second, self.after)
 
-    def inverted(self, first: str, *, many: bool = False) -> str:
-        """As a question for the other end goes on: "does Alice report to"."""
+    def inverted(self, first: str, second: str = "", *, many: bool = False, negated: bool = False) -> str:
+        """As a question goes on: "does Alice report to"."""
         auxiliary, verb = self._split(many)
-        return joined(auxiliary, first, self.adverb, verb, self.before, self.after)
+        return joined(auxiliary, first, "not" if negated else "", self.adverb, verb, self.before, second, self.after)
+
+    def with_verb(self, verb: str) -> "Sentence":
+        return replace(self, verb=verb)
 
     @property
     def _is_auxiliary(self) -> bool:
@@ -136,6 +141,13 @@ def read_sentence(text: str) -> Sentence:
             del parts[start - 1 :]
     first: End = "s" if found["first"] == "s" else "o"
     return Sentence(first, verb, " ".join(parts), apposition, after, adverb, bool(found["second"]))
+
+
+def from_predicate(predicate: str) -> Sentence:
+    """A predicate that is already worded, so that it can be denied or asked."""
+    parts = predicate.split(" ")
+    adverb = parts.pop(0) if len(parts) > 1 and is_adverb(parts[0]) else ""
+    return Sentence("s", parts[0], " ".join(parts[1:]), adverb=adverb, is_binary=False)
 
 
 def _is_finite(verb: str) -> bool:

@@ -4,21 +4,38 @@ import re
 
 from . import words
 from .descriptions import Link
-from .english import indefinite, is_adverb, is_among, is_plural, plural_verb
+from .english import indefinite, is_adverb, is_among, is_noun, is_plural, plural, plural_verb
 from .sentences import Sentence, joined
 from .styles import Style
 
-_TIMES = {"lt": "before", "le": "{on} or before", "gt": "after", "ge": "{on} or after", "": "{on}"}
+_TIMES = {
+    "lt": "before",
+    "le": "{on} or before",
+    "gt": "after",
+    "ge": "{on} or after",
+    "ne": "other than {on}",
+    "": "{on}",
+}
 _AMOUNTS = {
-    "short": {"lt": "less than", "le": "at most", "gt": "more than", "ge": "at least", "": ""},
+    "short": {
+        "lt": "less than",
+        "le": "at most",
+        "gt": "more than",
+        "ge": "at least",
+        "ne": "other than",
+        "eq": "exactly",
+        "": "",
+    },
     "long": {
         "lt": "less than",
         "le": "less than or equal to",
         "gt": "greater than",
         "ge": "greater than or equal to",
+        "ne": "other than",
         "": "",
     },
 }
+_MATCHES = {"contains": "contains", "starts": "starts with", "ends": "ends with"}
 _WHOLE_DATE = re.compile(r"\d.*[-/ ].*[-/ ]")
 _PREPOSITIONS_OF_TIME = ("on", "in", "at")
 
@@ -27,6 +44,11 @@ def valued(link: Link, value: str, style: Style, *, many: bool) -> str:
     """As in "has an area of 5", "was born before 1900" and "has at least 3 floors"."""
     sentence = link.sentence
     has = plural_verb("has") if many else "has"
+    if link.comparison in _MATCHES:
+        text = f"that {_MATCHES[link.comparison]} {value}"
+        if link.other_role:
+            return joined(has, indefinite(link.other_role), text)
+        return sentence.predicate(f"something {text}", many=many)
     if link.value_type == "date":
         when = _TIMES[link.comparison].format(on="on" if _is_a_day(link) else "in")
         if _tells_when(link):
@@ -43,8 +65,8 @@ def valued(link: Link, value: str, style: Style, *, many: bool) -> str:
         return sentence.predicate(joined(limit, value), many=many)
     if link.value_type == "text" and not link.comparison:
         return joined(has, "the", link.other_role, value)
-    of = "of" if style.bounds == "short" or not link.comparison else ""
-    return joined(has, indefinite(link.other_role), of, bound(link, style), value)
+    of = "of" if not link.comparison or (style.bounds == "short" and link.comparison != "ne") else ""
+    return joined(has, indefinite(link.other_role, is_amount=True), of, bound(link, style), value)
 
 
 def ranked(link: Link, *, many: bool) -> str:
@@ -63,6 +85,9 @@ def ranked(link: Link, *, many: bool) -> str:
     sentence = _counting(link) or sentence
     if sentence.first == link.end and _counts(sentence):
         return sentence.predicate("the most" if is_max else "the fewest", many=many)
+    if link.other_role in words.SUPERLATIVES and not link.bound:
+        most, least = words.SUPERLATIVES[link.other_role]
+        return joined("are" if many else "is", "the", most if is_max else least)
     if link.other_role:
         return joined(has, "the", _superlative(link.other_role, is_max), link.other_role)
     if not sentence.before and not sentence.after:
@@ -71,7 +96,37 @@ def ranked(link: Link, *, many: bool) -> str:
 
 
 def bound(link: Link, style: Style) -> str:
-    return _AMOUNTS[style.bounds][link.comparison]
+    return _MATCHES.get(link.comparison) or _AMOUNTS[style.bounds][link.comparison]
+
+
+def quantity(link: Link) -> str:
+    """How many there are at the other end of a link that counts: "the most", "at least 3"."""
+    if link.ranking:
+        return "the most" if link.ranking == "ARGMAX" else "the fewest"
+    return joined(_AMOUNTS["short"][link.comparison].replace("less", "fewer"), link.bound.names if link.bound else "")
+
+
+def counted_noun(link: Link, noun: str) -> str:
+    is_one = not link.ranking and link.bound and link.bound.names == "1"
+    return noun if is_one else plural(noun)
+
+
+def aggregated(operator: str, link: Link) -> str:
+    """As in "total price" and "earliest hire date"."""
+    noun = link.role or link.entry.label or "value"
+    if operator in ("SUM", "AVG"):
+        return f"{'total' if operator == 'SUM' else 'average'} {noun}"
+    if link.entry.value_type == "date":
+        return f"{'latest' if operator == 'MAX' else 'earliest'} {link.role or f'{noun} date'}"
+    return f"{_superlative(noun, operator == 'MAX')} {noun}"
+
+
+def qualifier(link: Link, value: str) -> str:
+    """As in "as Hamlet", "on 1903-12-10" and "in 1903"."""
+    text = link.entry.qualifier
+    if link.value_type == "date" and not _is_a_day(link):
+        text = re.sub("^on ", "in ", text)
+    return text.replace("{o}", value)
 
 
 def period(link: Link) -> str:
@@ -100,6 +155,8 @@ def _counts(sentence: Sentence) -> bool:
 
 
 def _superlative(noun: str, is_max: bool) -> str:
+    if noun.partition(" ")[0].endswith("est") and not is_noun(noun.partition(" ")[0]):
+        return "greatest" if is_max else "smallest"
     if is_among(noun, words.HIGH_AMOUNTS):
         return "highest" if is_max else "lowest"
     if is_among(noun, words.LONG_AMOUNTS):

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from ...kb.verbalize import words
-from ...kb.verbalize.english import is_person, stem
+from ...kb.verbalize.english import is_noun, is_person, stem, verb_forms
 from .alignment import Alignment
 from .cues import content_stems
 from .findings import Finding
 from .reading import POSSESSIVE
-from .vocabulary import BE, DETERMINERS, HAVE, WH, may_be_verb
+from .vocabulary import BE, DETERMINERS, HAVE, QUANTIFIERS, WH, may_be_verb
 
 _MOST_STRAY_WORDS = 2
 
@@ -33,11 +33,11 @@ def addition_findings(alignment: Alignment) -> Iterator[Finding]:
         if word.number is not None:
             if not alignment.is_known(at):
                 yield Finding(f"the number {word.text} is not in the form")
+        elif word.text in ("or", "either"):
+            continue
         elif at in stray:
             is_name = at > 0 and word.written[0].isupper()
-            is_certain = (
-                is_name or len(stray) > _MOST_STRAY_WORDS or _is_a_step(alignment, at) or _narrows(alignment, at)
-            )
+            is_certain = is_name or len(stray) > _MOST_STRAY_WORDS or any(test(alignment, at) for test in _CONDITIONS)
             yield Finding(f"it adds {word.written!r}", is_certain)
         elif not alignment.is_known(at):
             yield Finding(f"it adds {word.written!r}", is_certain=False)
@@ -73,3 +73,32 @@ def _narrows(alignment: Alignment, at: int) -> bool:
     before = at - 1 - (reading.text(at - 1) in DETERMINERS)
     is_adjunct = reading.text(before) in words.PREPOSITIONS and reading.text(at + 1) in ("", "and")
     return is_modifier or (is_adjunct and not any(link.value_type for link in alignment.links))
+
+
+def _quantifies(alignment: Alignment, at: int) -> bool:
+    """As "only" and "every" do, and a unit that is not the relation's own."""
+    text = alignment.reading.text(at)
+    has_own_unit = any(link.entry.unit or link.sentence.after for link in alignment.links)
+    return text in QUANTIFIERS or (text in words.UNITS and has_own_unit)
+
+
+def _is_a_further_verb(alignment: Alignment, at: int) -> bool:
+    """Whether it is a verb where every relation is already said by its own verb or role: "who [wanted] to curate"."""
+    reading = alignment.reading
+    is_verb = may_be_verb(reading.text(at)) and not is_noun(reading.text(at))
+    is_verb = is_verb or (bool(verb_forms(reading.text(at))) and reading.text(at + 1) == "to")
+    statements = [(link, alignment.statements.get(link)) for link in alignment.links]
+    return is_verb and all(
+        each and each.is_exact and (each.cue.kind != "noun" or each.cue.holder == link.end) for link, each in statements
+    )
+
+
+def _comes_between(alignment: Alignment, at: int) -> bool:
+    """Whether it parts a role from its owner: "the docket number of the [appeal] against X"."""
+    reading = alignment.reading
+    follows_a_role = any(each.span.stop == at - 2 for link, each in alignment.statements.items() if link.other.is_named)
+    is_apposition = reading.is_name(at + 1) or reading.text(at + 1) in ("of", "named", "called", "")
+    return follows_a_role and reading.text(at - 2) == "of" and not is_apposition and not reading.is_name(at - 1)
+
+
+_CONDITIONS = (_is_a_step, _narrows, _quantifies, _is_a_further_verb, _comes_between)

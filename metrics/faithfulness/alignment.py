@@ -12,7 +12,7 @@ from ...kb.verbalize.descriptions import Link, Things
 from ...kb.verbalize.english import head, lemmas, stem
 from .cues import Cue, content_stems, cues_of
 from .reading import POSSESSIVE, Reading, Word
-from .vocabulary import BE, FRAMING, MEASURING, NEGATIONS, may_stand_for, vague_stems
+from .vocabulary import BE, FRAMING, MEASURING, NEGATIONS, SPELT_OUT, may_stand_for, vague_stems
 
 _INSIDE_A_NOUN = ("of", "in", "per", "or", "the", "a", "at", "for", "to", "from", "on", "as")
 _BEFORE_THE_ASKED_NOUN = BE | {"the", "a", "an", "all", "name", "names", "of", "other", "number"}
@@ -72,7 +72,7 @@ class Alignment:
         places = range(len(reading.words))
         # A later "which" begins a relative clause, unless the question began with a name.
         wh = next((at for at in places if reading.text(at) in ("what", "which", "who", "many", "whats")), None)
-        if wh is None:
+        if wh is None or self.asked.is_ask:
             return range(0)
         start = wh + 1
         is_copular = reading.text(start) in BE or reading.text(wh) == "whats"
@@ -96,7 +96,11 @@ class Alignment:
     @cached_property
     def spare(self) -> list[int]:
         """The content words that state no link, class or operator."""
+        operators = [self.asked.aggregate, *(link.comparison for link in self.links)]
         passed_over = FRAMING | MEASURING | NEGATIONS | {"", ",", POSSESSIVE, "now"}
+        passed_over = passed_over.union(*(SPELT_OUT.get(operator, ()) for operator in operators))
+        if self.asked.is_ask:
+            passed_over |= {"true"}
         words = enumerate(self.reading.words)
         return [at for at, word in words if at not in self._taken and word.text not in passed_over]
 

@@ -3,19 +3,28 @@
 from collections.abc import Iterator
 
 from ...kb.verbalize import words
-from ...kb.verbalize.descriptions import Things
+from ...kb.verbalize.descriptions import Link, Things
 from ...kb.verbalize.english import head, is_among, is_noun, is_person, stem
 from .alignment import Alignment
 from .cues import content_stems, cues_of
 from .findings import Finding
 from .vocabulary import BE, GLUE, may_be_verb, vague_stems
 
+_AUXILIARIES = BE | {"does", "did", "do", "has", "have"}
+_QUESTION_WORDS = words.word_set("what which who where when how why name list")
 _OTHER = "it asks for something else"
 
 
 def answer_findings(alignment: Alignment) -> Iterator[Finding]:
-    yield from _by_noun(alignment)
-    yield from _by_first_word(alignment)
+    asked = alignment.asked
+    if asked.is_ask:
+        if alignment.reading.text(0) not in _AUXILIARIES:
+            yield Finding("it does not ask for yes or no", alignment.reading.text(0) in _QUESTION_WORDS)
+    elif not asked.columns:
+        yield from _by_noun(alignment)
+        yield from _by_first_word(alignment)
+    if any(each.choices or each.excluded or each.columns or each.is_statement for each in asked.walk()):
+        yield Finding("the check cannot follow all of this form", is_certain=False)
     for noun in alignment.asked.classes:
         if noun != "person" and not alignment.has([stem(head(noun).lower())]):
             yield Finding(f"it does not ask for a {noun}", not _says_how(alignment) and not _names_class(alignment))
@@ -56,19 +65,26 @@ def _by_first_word(alignment: Alignment) -> Iterator[Finding]:
     nouns = [noun for noun in (asked.noun, *(link.role for link in asked.links)) if noun]
     wants_date = any(link.end == "o" and link.entry.value_type == "date" for link in asked.links)
     wants_person = any(map(is_person, nouns))
+    # Whoever does something is neither a time, a place nor a way.
+    wants_doer = not asked.noun and any(_is_doer(link) for link in asked.links)
     is_stated = all(link in alignment.statements for link in asked.links)
     if first == "when" and not wants_date:
-        yield Finding(_OTHER, bool(asked.noun) or wants_person or not is_stated)
+        yield Finding(_OTHER, bool(asked.noun) or wants_person or wants_doer or not is_stated)
     if first == "where" and not any(is_among(noun, words.PLACES) for noun in nouns):
-        yield Finding(_OTHER, wants_date or wants_person)
+        yield Finding(_OTHER, wants_date or wants_person or wants_doer)
     if first == "who" and nouns and not wants_person:
         yield Finding(_OTHER, wants_date)
     if first == "why":
         yield Finding(_OTHER, not any(head(noun) in ("reason", "cause") for noun in nouns))
     if first == "how" and alignment.reading.text(1) != "many":
-        yield Finding(_OTHER, bool(asked.noun))
-    if first in BE | {"does", "did", "do"} and all(link.entry.parsed.is_binary for link in asked.links):
+        yield Finding(_OTHER, bool(asked.noun) or wants_doer)
+    if first in _AUXILIARIES and all(link.entry.parsed.is_binary for link in asked.links):
         yield Finding("it asks for yes or no")
+
+
+def _is_doer(link: Link) -> bool:
+    cue = cues_of(link.entry)[0]
+    return cue.kind == "verb" and cue.holder == link.end and cue.preposition in ("", "by")
 
 
 def _names_class(alignment: Alignment) -> bool:

@@ -23,6 +23,8 @@ def operand_findings(alignment: Alignment) -> Iterator[Finding]:
     for link, statement in statements.items():
         attached = _attached_name(alignment, statement)
         own = [at for each in (link, *link.qualifiers) for at in _own_places(alignment, each)]
+        subjects = [each for things in alignment.asked.walk() if link in things.links for each in things.also]
+        own += [at for subject in subjects for at in reading.places(subject)]
         if attached is not None and attached not in own and not is_shared and not link.ranking:
             is_inner = attached in reading.places(link.other)
             yield Finding(f"it says {quoted(link)} of the wrong thing", is_inner and not _is_loose(link, statement))

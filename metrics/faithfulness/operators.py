@@ -10,7 +10,7 @@ from ...kb.verbalize.words import UNITS
 from .alignment import Alignment, Statement
 from .cues import content_stems
 from .reading import Reading
-from .vocabulary import NEGATIONS
+from .vocabulary import NEGATIONS, SPELT_OUT
 
 _COUNT = re.compile(r"\b(how many|number of|count|amount of|quantity|total|how much)\b")
 _MORE = "more|greater|larger|bigger|higher|longer|taller|heavier|faster|wider|deeper|later|newer"
@@ -83,13 +83,18 @@ def operator_problems(alignment: Alignment, operators: list[Operator]) -> Iterat
     yield from _count_problems(alignment)
     yield from _negation_problems(alignment, operators)
     own_words = " ".join([*alignment.asked.classes, *(link.entry.label for link in alignment.links)])
-    if " or " not in own_words and any(alignment.reading.text(at) == "or" for at in alignment.spare):
+    has_or = any(alignment.reading.text(at) == "or" for at in alignment.spare)
+    wants_or = any(things.choices or things.conjunction == "or" for things in alignment.asked.walk())
+    if wants_or and not has_or:
+        yield 'it does not say "or"'
+    if has_or and not wants_or and " or " not in own_words and not any(link.is_repeated for link in alignment.links):
         yield 'it adds "or"'
     if any(alignment.reading.text(operator.span.start - 1) in _ORDINALS for operator in operators):
         yield "it asks for another rank"
     unused = list(operators)
+    yield from _other_operators(alignment)
     for link in alignment.links:
-        wanted = link.comparison or link.ranking
+        wanted = link.ranking or (link.comparison if link.comparison in _COMPARISONS else "")
         found = _operator_of(alignment, link, unused) if wanted or link.value_type in ("number", "date") else None
         if found:
             unused.remove(found)
@@ -100,8 +105,25 @@ def operator_problems(alignment: Alignment, operators: list[Operator]) -> Iterat
         elif found and _ONLY_FOR_TIMES.search(found.text) and not _may_be_time(alignment, link):
             yield f"{found.text!r} treats a quantity as a date"
     for operator in unused:
+        if operator.kind[3:] == alignment.asked.aggregate:
+            continue
         if operator.kind not in _COMPARISONS and not alignment.is_known(operator.span.start):
             yield "it adds a superlative"
+
+
+def _other_operators(alignment: Alignment) -> Iterator[str]:
+    wanted = [alignment.asked.aggregate, *(link.comparison for link in alignment.links)]
+    for operator, said in SPELT_OUT.items():
+        if operator in wanted and not alignment.reading.has_any(said):
+            yield f"it does not say {said[0]!r}"
+    text = " ".join(word.text for word in alignment.reading.words)
+    extremes = {str(found.lastgroup)[3:] for found in _EXTREME.finditer(text)}
+    if alignment.asked.aggregate in ("MIN", "MAX") and alignment.asked.aggregate not in extremes:
+        yield f"it does not say {_IN_WORDS['ARG' + alignment.asked.aggregate]!r}"
+    for operator in ("SUM", "AVG"):
+        is_added = any(alignment.reading.text(at) in SPELT_OUT[operator] for at in alignment.unexplained)
+        if is_added and operator not in wanted:
+            yield f"it adds {SPELT_OUT[operator][0]!r}"
 
 
 def _may_be_time(alignment: Alignment, link: Link) -> bool:
@@ -120,7 +142,7 @@ def _operator_of(alignment: Alignment, link: Link, operators: list[Operator]) ->
         return min(
             fitting, key=lambda each: (alignment.is_known(each.span.start), abs(each.span.stop - at)), default=None
         )
-    values = reading.places(link.other)
+    values = reading.places(link.bound or link.other)
     for operator in sorted(fitting, key=lambda each: min((abs(each.span.stop - at) for at in values), default=0)):
         is_trailing = operator.text.startswith("or ") and any(
             0 < operator.span.start - at <= _LONGEST_UNIT for at in values
@@ -153,12 +175,14 @@ def _count_problems(alignment: Alignment) -> Iterator[str]:
         if len(_COUNT.findall(text)) <= min(own, text.count("number of")):
             yield "it does not ask for a count"
         return
+    if asked.aggregate or asked.is_ask or asked.columns:
+        return
     asks_for_amount = not asked.classes and any(link.end == "o" and _may_be_amount(link) for link in asked.links)
     counted = re.search(r"\bhow many (\w+)", text)
     labels = content_stems(" ".join(link.entry.label for link in asked.links if link.entry.source == "rule"))
     if counted and not asked.classes and counted[1] in UNITS and stem(counted[1]) in labels:
         return
-    if re.search(r"\bhow many\b|^what is the number of", text) and not asks_for_amount:
+    if re.search(r"\bhow many\b|^what (is the )?number of", text) and not asks_for_amount:
         yield "it asks for a count"
 
 
@@ -173,7 +197,7 @@ def _negation_problems(alignment: Alignment, operators: list[Operator]) -> Itera
     negations = [at for at in range(len(reading.words)) if at not in in_operators and _is_negation(alignment, at)]
     starts = sorted(statement.at for statement in alignment.statements.values())
     for link in alignment.links:
-        if link.truth is not False:
+        if (link.truth is False) == link.is_negated:
             continue
         at = alignment.statements[link].at if link in alignment.statements else len(reading.words)
         previous = max((start for start in starts if start < at), default=-1)
@@ -182,7 +206,12 @@ def _negation_problems(alignment: Alignment, operators: list[Operator]) -> Itera
             negations.remove(own[-1])
         else:
             yield f"it does not deny {link.entry.label or link.id}"
-    if negations:
+    excluded = sum(len(things.excluded) for things in alignment.asked.walk())
+    is_other = reading.has_any(["other"])
+    unequal = sum(link.comparison == "ne" for link in alignment.links)
+    if len(negations) + is_other < excluded:
+        yield "it does not leave out what the form does"
+    if len(negations) > excluded + unequal:
         yield "it adds a negation"
 
 

@@ -11,6 +11,8 @@ from .direction import is_right_way_round
 from .findings import Finding, quoted
 from .vocabulary import DETERMINERS, SHARING, may_be_verb, vague_stems
 
+_TELLING_PREPOSITIONS = words.word_set("above after against before behind below between near since until without")
+
 
 def relation_findings(alignment: Alignment) -> Iterator[Finding]:
     for link in alignment.links:
@@ -24,7 +26,7 @@ def _stated(alignment: Alignment, link: Link, statement: Statement) -> Iterator[
     direction = is_right_way_round(alignment, link)
     if direction is False:
         yield Finding(f"it turns {quoted(link)} round", link.entry.is_sure)
-    elif direction is None and alignment.reading.places(link.other):
+    elif direction is None and (link.counts or not link.ranks):
         yield Finding(f"the direction of {quoted(link)} is unclear", is_certain=False)
     if _calls_a_name_a_deed(alignment, statement):
         yield Finding(f"it does not say how {quoted(link)} bears on the name")
@@ -44,6 +46,8 @@ def _stated(alignment: Alignment, link: Link, statement: Statement) -> Iterator[
         yield _replaced(alignment, link)
     elif statement.cue.kind == "verb" and _lacks_preposition(alignment, statement):
         yield Finding(f"it says {quoted(link)} without its preposition", is_certain=False)
+    if statement.cue.kind == "verb" and not link.value_type and _has_another_preposition(alignment, statement):
+        yield Finding(f"it says {quoted(link)} with another preposition")
 
 
 def _calls_a_name_a_deed(alignment: Alignment, statement: Statement) -> bool:
@@ -55,6 +59,12 @@ def _calls_a_name_a_deed(alignment: Alignment, statement: Statement) -> bool:
         and alignment.reading.is_name(statement.at + 1)
         and not alignment.reading.words[statement.at + 1].mentions[0].value
     )
+
+
+def _has_another_preposition(alignment: Alignment, statement: Statement) -> bool:
+    """As "mounted near" has for "mounted on"."""
+    following = alignment.reading.text(statement.span.stop)
+    return following in _TELLING_PREPOSITIONS and following != statement.cue.preposition
 
 
 def _lacks_preposition(alignment: Alignment, statement: Statement) -> bool:

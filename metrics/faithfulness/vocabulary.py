@@ -20,7 +20,9 @@ def _tables(name: str) -> dict[str, Any]:
 
 FRAMING = FUNCTION_WORDS | word_set(_tables("vocabulary")["framing"])
 MEASURING = word_set(_tables("vocabulary")["measuring"])
+QUANTIFIERS = word_set(_tables("vocabulary")["quantifiers"])
 NEGATIONS = word_set(_tables("vocabulary")["negations"])
+SPELT_OUT: dict[str, list[str]] = {name: text.split() for name, text in _tables("vocabulary")["spelt_out"].items()}
 BE = word_set("is are was were be been being")
 HAVE = word_set("has have had having with whose")
 DETERMINERS = word_set("a an the its their his her this that")

@@ -59,10 +59,10 @@ def learn_entries(labelled: Iterable[tuple[Things, str]]) -> dict[str, Entry]:
 
 
 def _is_simple(asked: Things) -> bool:
-    if len(asked.links) != 1 or asked.also or asked.mentions or asked.is_count:
+    if len(asked.links) != 1 or not asked.is_plain or asked.is_ask or asked.columns:
         return False
     [link] = asked.links
-    is_plain = not (link.value_type or link.entry.value_type or link.qualifiers)
+    is_plain = link.is_plain and not (link.value_type or link.entry.value_type or link.qualifiers or link.is_repeated)
     return is_plain and len(link.other.mentions) == 1 and link.entry.source == "rule"
 
 

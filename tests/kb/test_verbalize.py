@@ -25,6 +25,10 @@ QUESTIONS = {
     "(JOIN (R ex:hasManager) Ada)": "Who is the manager of Ada?",
     "(AND ex:Employee (JOIN ex:hasManager Ada))": "Which employees have Ada as their manager?",
     "(JOIN (R ex:reportsTo) (JOIN (R ex:hasManager) Ada))": "Who does Ada's manager report to?",
+    "(AND ex:Owner (JOIN (R ex:easementGrantedBy) L4))": "Which owners granted the easement of L4?",
+    "(AND ex:Nurse (JOIN (R ex:lastInspectedBy) M5))": "Which nurse last inspected M5?",
+    "(AND ex:Witness (JOIN (R ex:cross_examined) Ada))": "Which witnesses did Ada cross-examine?",
+    "(JOIN (R ex:barNumber) Ada)": "What is the bar number of Ada?",
     # Classes.
     "(AND (JOIN rdf:type ex:Employee) (JOIN ex:memberOf Sales))": "Which employees are members of Sales?",
     "(AND (JOIN P31 Q515) (JOIN P17 Q142))": "Which cities are in France?",
@@ -45,9 +49,9 @@ QUESTIONS = {
     "(ARGMIN edu.school edu.school.founded)": "Which school was founded first?",
     "(JOIN (R ex:dateOfBirth) Ada)": "When was Ada born?",
     # A ranking chooses among what is inside it.
-    "(ARGMIN (AND ex:Part (JOIN ex:suppliedBy Acme)) ex:price)": "Which part supplied by Acme has the lowest price?",
-    "(AND (JOIN ex:suppliedBy Acme) (ARGMIN ex:Part ex:price))": (
-        "What is the part with the lowest price and that is supplied by Acme?"
+    "(ARGMIN (AND ex:Part (JOIN ex:suppliedBy Acme)) ex:price)": "Which part supplied by Acme is the cheapest?",
+    "(AND (JOIN ex:suppliedBy Acme) (ARGMIN ex:Part ex:cost))": (
+        "What is the part with the lowest cost and that is supplied by Acme?"
     ),
     "(ARGMAX a.rocket (JOIN a.rocket.engine a.engine.mass))": "Which rocket has the engine with the largest mass?",
     # Schemas that name a relation for its objects.

@@ -12,7 +12,7 @@ from ...forms.ast import Form
 from ...forms.ids import canonical, domain_of, schema_words
 from ..english import singular, stems
 from .entries import Entry
-from .rules import guess, implied_types, normalised, without_remark
+from .rules import ENTITY, guess, implied_types, normalised, without_remark
 
 __all__ = ["BUILT_IN", "Entry", "Lexicon"]
 
@@ -24,7 +24,7 @@ class Lexicon:
 
     Args:
         own: The user's entries, by id. One without a sentence only overrides the fields that it has.
-        learned: Entries from labelled questions or from a model.
+        learned: Entries from labelled questions or from a model. One without a sentence holds what a graph shows.
     """
 
     def __init__(self, own: Mapping[str, Entry] | None = None, learned: Mapping[str, Entry] | None = None) -> None:
@@ -50,37 +50,34 @@ class Lexicon:
         """What a member of a class is called."""
         listed = self.listed(id)
         if listed and listed.noun:
-            return listed.noun
+            return listed.noun if listed.source in ("user", "built-in") else _class_noun(id, listed.noun)
         return _class_noun(id, form.given_name(id))
 
     def _look_up(self, id: str, name: str, subject_type: str, value_type: str) -> Entry:
         key = _key(id)
         own = self.own.get(key, Entry())
+        learned = self.learned.get(key, Entry())
         built_in = _built_in(key)
-        if built_in and name and not _could_be_called(built_in, name):
+        if not built_in or (name and not _could_be_called(built_in, name)):
             # Another Wikibase has other properties under the same ids.
-            built_in = None
-        words = own.label or (built_in and built_in.label) or name or schema_words(id)
+            built_in = Entry()
+        words = own.label or built_in.label or name or learned.label or schema_words(id)
         # Wikidata writes a capital only in a name.
         label = normalised(words, keep_case=bool(re.fullmatch(r"P\d+", key)))
-        found = next((entry for entry in (built_in, self.learned.get(key)) if entry and entry.sentence), None)
+        found = next((entry for entry in (built_in, learned) if entry.sentence), None)
         if not found and label:
-            found = guess(label, own.subject_type or subject_type, value_type or own.value_type)
+            found = guess(label, subject_type, own.value_type or learned.value_type or value_type or _entities(learned))
         if own.sentence and (not found or found.sentence != own.sentence):
-            # The other fields went with the sentence that the user replaced.
-            types = implied_types(own.parsed)
-            object_type = found.value_type if found and found.value_type != "boolean" else ""
-            found = Entry(
-                subject_type=subject_type or types.get("s", ""), object_type=object_type or types.get("o", "")
-            )
+            found = _replaced(found, own)
         if not found:
             raise _nameless("relation", id)
-        fields: dict[str, Any] = {"label": label, "subject_type": found.subject_type or subject_type}
-        if built_in and built_in.qualifier:
-            fields["qualifier"] = built_in.qualifier
+        fields = found.model_dump() | {"label": label, "qualifier": built_in.qualifier or found.qualifier}
+        if not learned.sentence:
+            fields |= _shown_by_graph(learned, found)
+        fields["subject_type"] = fields["subject_type"] or subject_type
         if own.sentence:
             fields |= {"source": own.source, "confidence": own.confidence}
-        return Entry(**found.model_dump() | fields | own.model_dump(exclude_defaults=True))
+        return Entry(**fields | own.model_dump(exclude_defaults=True))
 
     def __deepcopy__(self, memo: dict[int, object]) -> "Lexicon":
         return self
@@ -91,6 +88,27 @@ class Lexicon:
 
 BUILT_IN = Lexicon()
 """The lexicon of a program that has learned nothing."""
+
+
+def _replaced(found: Entry | None, own: Entry) -> Entry:
+    """What still holds under another sentence. The other fields went with the one that the user replaced."""
+    types = implied_types(own.parsed)
+    value_type = found.value_type if found and found.value_type != "boolean" else ""
+    return Entry(subject_type=types.get("s", ""), object_type=value_type or types.get("o", ""))
+
+
+def _entities(hints: Entry) -> str:
+    return ENTITY if hints.object_type else ""
+
+
+def _shown_by_graph(hints: Entry, found: Entry) -> dict[str, Any]:
+    """The types that a graph shows are surer than any guessed ones. A value's type has already shaped the sentence."""
+    shown: dict[str, Any] = {"description": hints.description} if hints.description else {}
+    if hints.subject_type:
+        shown["subject_type"] = _class_noun("", hints.subject_type)
+    if hints.object_type and not (found.value_type or hints.value_type):
+        shown["object_type"] = _class_noun("", hints.object_type)
+    return shown
 
 
 @lru_cache(maxsize=65536)

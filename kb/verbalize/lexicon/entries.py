@@ -26,6 +26,7 @@ class Entry(BaseModel, frozen=True, extra="forbid"):
         object_type: The same for objects, or one of `VALUE_TYPES`.
         unit: Follows a number.
         symmetric: Whether the relation holds both ways.
+        transitive: Whether its sentence also holds over several steps, as "is part of" does.
         also: Other sentences for it, which the check accepts.
         qualifier: How it is said of a record, such as "as {o}" for the character of a performance.
         inverse_of: The field of a record that this relation follows backwards, so that one path serves for both.
@@ -43,6 +44,7 @@ class Entry(BaseModel, frozen=True, extra="forbid"):
     object_type: str = ""
     unit: str = ""
     symmetric: bool = False
+    transitive: bool = False
     also: tuple[str, ...] = ()
     qualifier: str = ""
     inverse_of: str = ""

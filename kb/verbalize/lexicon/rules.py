@@ -74,7 +74,7 @@ def normalised(name: str, *, keep_case: bool = False) -> str:
     if text.isupper():
         text = " ".join(word.lower() if lemmas(word.lower()) or len(word) <= 2 else word for word in text.split())
     text = " ".join(text.split() if keep_case else map(_spelt_out, text.split()))
-    text = re.sub(r"\b(sub|co|non) (?=\w)", r"\1-", text)
+    text = re.sub(r"\b(sub|co|non|self|cross(?= \w+(?:ed|es)\b)) (?=\w)", r"\1-", text)
     return words.SPELLINGS.get(text, text).replace("{", "(").replace("}", ")")
 
 
@@ -109,7 +109,8 @@ def is_time(label: str) -> bool:
     if is_participle(parts[-1]) and not is_noun(parts[-1]):
         # "Usage ceased" is a time, and "copies sold" an amount.
         return len(parts) <= 2 and not is_plural(parts[0])
-    return not is_plural(text) and (is_among(text, words.TIMES) or parts[0] == "date")
+    is_occasion = len(parts) == 2 and parts[0] in ("first", "last", "final") and parts[1] in words.OCCASIONS
+    return not is_plural(text) and (is_among(text, words.TIMES) or parts[0] == "date" or is_occasion)
 
 
 @lru_cache(maxsize=16384)
@@ -232,15 +233,19 @@ def _quantity(label: _Label) -> _Reading | None:
         return _Reading(f"{{s}} has {{o}} {text}", "number", f"number of {text}")
     if label.value_type == "text" and not is_noun(label.parts[0]) and verb_forms(label.parts[0]):
         return None
-    noun = singular(text) if label.value_type == "text" else joined(text, label.remark)
+    noun = singular(text) if label.value_type == "text" else _with_remark(text, label.remark)
     return _Reading(f"{{o}} is the {noun} of {{s}}")
 
 
 def _members(label: _Label) -> _Reading | None:
     """As in "games on this platform", "schools of this type" and "people born here"."""
-    found = _LISTS_MEMBERS.fullmatch(label.text)
+    found = _LISTS_MEMBERS.fullmatch(_with_this(label))
     if not found:
         return None
+    deed = (found["owner"] or "").split()
+    if deed and (deed[0] in ("may", "can") or _is_present_verb(deed[0])):
+        # "Conditions this may prevent".
+        return _Reading(joined("{s}", *deed, "{o}"), singular(found["members"]))
     parts = found["members"].split()
     start = next((at for at in range(1, len(parts)) if _begins_modifier(parts, at)), len(parts))
     members = singular(" ".join(parts[:start]))
@@ -260,6 +265,12 @@ def _members(label: _Label) -> _Reading | None:
         return _Reading(joined("{o}", be_before(link[0]), *adverbs, *link, "{s}"), members)
     verb = link[0] if is_participle(link[0]) else conjugate(link[0], "VBZ")
     return _Reading(joined("{o}", *adverbs[:1], verb, *link[1:], "{s}"), members)
+
+
+def _with_this(label: _Label) -> str:
+    """A series' "games in series" are the "games in this series"."""
+    found = re.fullmatch(rf"(.+s (?:in|on)) ({re.escape(head(label.subject_type))})", label.text)
+    return f"{found[1]} this {found[2]}" if found else label.text
 
 
 def _having(label: _Label) -> _Reading | None:
@@ -324,7 +335,8 @@ def _doing(label: _Label) -> _Reading | None:
         if leads_on and len(rest) == 1:
             is_usual = verb not in words.MOSTLY_NOUNS or _is_known_phrase(verb, rest[0])
             return _clause(joined(adverb, verb), rest)._replace(confidence=_PLAIN if is_usual else _DOUBTFUL)
-        if leads_on and not names_objects and _is_known_phrase(verb, rest[0]):
+        has_two_objects = not leads_on and len(rest) > 1 and rest[-1] in PREPOSITIONS - {"of"}
+        if not names_objects and (has_two_objects or (leads_on and _is_known_phrase(verb, rest[0]))):
             return _clause(joined(adverb, verb), rest)
         if (
             verb in words.MOSTLY_VERBS
@@ -332,7 +344,9 @@ def _doing(label: _Label) -> _Reading | None:
             and (not names_objects or (rest and verb not in words.MOSTLY_NOUNS))
         ):
             return _clause(joined(adverb, verb), rest)._replace(confidence=_LIKELY)
-        is_noun_phrase = verb in words.MOSTLY_NOUNS or rest[:1] in (["of"], ["per"]) or adverb or is_person(verb)
+        is_noun_phrase = (
+            verb in words.MOSTLY_NOUNS or rest[:1] in (["of"], ["per"]) or leads_on or adverb or is_person(verb)
+        )
         if not is_noun_phrase and not names_objects:
             return _clause(joined(adverb, verb), rest)._replace(confidence=_DOUBTFUL)
         return None
@@ -340,7 +354,7 @@ def _doing(label: _Label) -> _Reading | None:
         if not is_participle(verb) or not rest:
             return _clause(joined(adverb, verb), rest)._replace(confidence=_LIKELY)
         return None
-    is_bare_verb = bool(rest) and "VB" in forms and not is_noun(verb) and not is_adjective(verb)
+    is_bare_verb = leads_on and "VB" in forms and not is_noun(verb) and not is_adjective(verb)
     if is_bare_verb or ("VB" in forms and leads_on and len(rest) == 1 and _is_known_phrase(verb, rest[0])):
         return _clause(conjugate(verb, "VBZ"), rest)._replace(confidence=_LIKELY)
     return None
@@ -358,6 +372,10 @@ def _things_done(label: _Label) -> _Reading | None:
         return None
     if participle in words.INTRANSITIVE:
         return _Reading(joined("{s}", participle, *(rest or ["in"]), "{o}"), things)
+    if rest == ["by"] and not is_plural(things) and label.parts[at - 1] == things.split()[-1]:
+        # "Torch lit by".
+        verb = conjugate(participle, "VBD" if be_before(participle) == "was" else "VBZ")
+        return _Reading(f"{{o}} {verb} the {things} of {{s}}", confidence=_LIKELY)
     if rest and not is_plural(" ".join(label.parts[:at])):
         # "Cross listed with".
         return _Reading(f"{{s}} is {label.text} {{o}}", confidence=_LIKELY)
@@ -383,7 +401,7 @@ def _role(label: _Label) -> _Reading:
         return _Reading(f"{{s}} is {indefinite(role)} of {{o}}", singular(whole), confidence=_LIKELY)
     is_another = head(owner) in noun or is_person(noun)
     is_grouping = is_many and head(owner) in words.GROUPINGS and not is_another
-    is_own_work = head(owner) in words.DOERS and stems(noun) < stems(owner) and not is_person(noun)
+    is_own_work = head(owner) in words.DOERS and stems(noun) <= stems(owner) and not is_person(noun)
     if is_grouping or is_own_work:
         return _Reading(joined("{s} is the", head(owner), "of", _apposition(noun), "{o}"), noun, confidence=_LIKELY)
     # "Hosts" may be those who host the subject, or what it hosts.
@@ -393,8 +411,9 @@ def _role(label: _Label) -> _Reading:
     may_be_subject = bool(whole) and is_person(role) and noun not in words.PEOPLE
     is_phrase = is_noun(head(noun).lower()) or "VBG" in verb_forms(head(noun)) or is_adjective(head(noun))
     confidence = _PLAIN if is_phrase and not may_be_verb and not may_be_subject else _DOUBTFUL
+    noun = _with_remark(noun, label.remark)
     with_article = indefinite(noun) if is_many and indefinite(noun) != noun else f"the {noun}"
-    return _Reading(joined("{o} is", with_article, label.remark, "of {s}"), confidence=confidence)
+    return _Reading(f"{{o}} is {with_article} of {{s}}", confidence=confidence)
 
 
 _RULES: Sequence[Callable[[_Label], _Reading | None]] = (
@@ -416,9 +435,10 @@ def _clause(verb: str, rest: Sequence[str]) -> _Reading:
     end = max((at + 1 for at, word in enumerate(rest) if word in PREPOSITIONS), default=0)
     if verb == "has" and not end:
         end = len(rest)
-    if end and rest[end - 1] == "to" and len(rest) == end + 1 and _is_infinitive(rest[end]):
+    before_to = rest[end - 2] if end > 1 and rest[end - 1] == "to" else ""
+    if before_to in words.TAKE_INFINITIVES and rest[end:] and "VB" in verb_forms(rest[end]):
         # "Designed to carry".
-        end += 1
+        end = len(rest)
     link = list(rest[:end])
     object_type = singular(" ".join(word for word in rest[end:] if word not in ("the", "a", "an")))
     first_preposition = next((at for at, word in enumerate(link) if word in PREPOSITIONS), 0)
@@ -435,15 +455,26 @@ def _with_article(parts: Sequence[str], *, after_be: bool) -> str:
     last = parts[-1]
     if parts[0] in PREPOSITIONS or parts[0] in ("a", "an", "the") or last.lower() in words.UNCOUNTABLE:
         return text
-    if not is_noun(last) or is_adjective(last) or (after_be and is_participle(last)):
+    if not is_noun(last) or is_adjective(last) or (after_be and (is_participle(last) or _may_describe(parts))):
         return text
     return indefinite(text)
+
+
+def _may_describe(parts: Sequence[str]) -> bool:
+    """As "underground" may, and "member" may not."""
+    return "ADJ" in lemmas(parts[-1]) and not is_person(parts[-1]) and parts[-1] not in words.SEVERAL
 
 
 def _is_unqualified(noun: str) -> bool:
     """There are several "components", but one "main component" and one "parent company"."""
     first = noun.partition(" ")[0]
     return first == noun or not ("ADJ" in lemmas(first) or is_participle(first)) or first == "side"
+
+
+def _with_remark(noun: str, remark: str) -> str:
+    """As in "minimum age" and "thrust (sea level)"."""
+    is_adjective_first = remark in ("(minimum)", "(maximum)", "(average)", "(current)", "(total)")
+    return joined(remark.strip("()"), noun) if is_adjective_first else joined(noun, remark)
 
 
 def _apposition(noun: str) -> str:
@@ -463,10 +494,6 @@ def _begins_modifier(parts: Sequence[str], at: int) -> bool:
     word = parts[at]
     is_verb = is_participle(word) or ("VBG" in verb_forms(word) and is_plural(parts[at - 1]))
     return is_verb or is_adverb(word) or word in PREPOSITIONS or word in ("that", "who", "which", "having")
-
-
-def _is_infinitive(word: str) -> bool:
-    return "VB" in verb_forms(word) and (not is_noun(word) or conjugate(word, "VBZ") in words.MOSTLY_VERBS)
 
 
 def _is_present_verb(word: str) -> bool:
