@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import dspy
 
-from ...data.questions.carried import answers_of, carried_text, is_sparql
+from ...data.questions.carried import answers_of, carried_text
 from ...data.questions.lexicons import lexicon_of
 from ...errors import UnusableRow
-from ...kb.forms.ast import Class, Edge
-from ...kb.forms.ids import canonical, schema_words
-from ...kb.forms.sexpr import parse
+from ...kb.forms import is_sparql, parse
+from ...kb.forms.ast import Class, Edge, Form, Join, Leaf, Named, Node, Value, write
+from ...kb.forms.ids import canonical, domain_of, schema_words
 from ...kb.verbalize.lexicon import Entry
 from ...kb.verbalize.questions import subquestions, template_question
 from ...metrics import problems, score_questions
@@ -73,7 +74,8 @@ def _shown(row: dspy.Example, gold: dspy.Example | None, own_entries: Mapping[st
         "id": row.get("id", ""),
         "form": form,
         "sparql": row.logical_form if is_sparql(row.logical_form) else "",
-        "steps": list(zip(form.steps, [*phrases, *[""] * len(form.steps)], strict=False)),
+        "text": write(form.root, partial(_readable, form)),
+        "steps": list(zip_longest(_steps(form), phrases[: len(form.subtrees)], fillvalue="")),
         "question": question,
         "answers": answers_of(row),
         "split": carried_text(row, "split"),
@@ -84,6 +86,28 @@ def _shown(row: dspy.Example, gold: dspy.Example | None, own_entries: Mapping[st
         "template": template,
         "gold": gold,
     }
+
+
+def _readable(form: Form, leaf: Leaf) -> str:
+    """A leaf as a reviewer can read it. An IRI is too long, and a code such as P57 says nothing."""
+    if isinstance(leaf, Named):
+        return form.name(leaf)
+    if isinstance(leaf, Value) or domain_of(leaf.id):
+        return leaf.id
+    return _words(form, leaf).replace(" ", "_")
+
+
+def _words(form: Form, item: Class | Edge) -> str:
+    return form.given_name(item.id) or schema_words(item.id) or item.id
+
+
+def _steps(form: Form) -> list[str]:
+    known: dict[Node, str] = {}
+    steps = []
+    for number, subtree in enumerate(form.subtrees, 1):
+        steps.append(write(subtree, partial(_readable, form), known))
+        known[subtree] = f"Subgraph{number}"
+    return steps
 
 
 def _to_review(rows: Sequence[Shown]) -> list[Shown]:
@@ -98,11 +122,17 @@ def _schema_coverage(rows: Sequence[Shown], kind: type[Class | Edge]) -> list[Sh
     names: dict[str, str] = {}
     for row in rows:
         form = row["form"]
-        used = {canonical(item.id): item for item in form.schema if isinstance(item, kind)}
+        used = {canonical(item.id): item for item in _schema(form) if isinstance(item, kind)}
         counts.update(used.keys())
         for id, item in used.items():
-            names.setdefault(id, form.given_name(item.id) or schema_words(item.id) or id)
+            names.setdefault(id, _words(form, item))
     return [{"id": id, "name": names[id], "rows": count} for id, count in counts.most_common()]
+
+
+def _schema(form: Form) -> list[Class | Edge]:
+    """The form's classes and relations. Wikidata's classes are the entities that "instance of" leads to."""
+    typings = [item for item in form.items if isinstance(item, Join) and canonical(item.path[0].id) == "P31"]
+    return form.schema + [Class(join.target.id) for join in typings if isinstance(join.target, Named)]
 
 
 def _splits(rows: Sequence[Shown]) -> list[Shown]:

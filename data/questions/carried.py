@@ -9,6 +9,7 @@ from typing import Any
 import dspy
 
 from ...errors import InputError, unknown
+from ...kb.forms import is_sparql
 from ..rows import field_key
 from .sources import SPARQL_FIELDS
 
@@ -34,10 +35,6 @@ def carried_field(row: dspy.Example, *keys: str) -> Any:
 def carried_text(row: dspy.Example, key: str) -> str:
     value = carried_field(row, key)
     return "" if value is None else str(value).strip()
-
-
-def is_sparql(logical_form: str) -> bool:
-    return not logical_form.lstrip().startswith("(")
 
 
 def given_sparql(row: dspy.Example) -> str:

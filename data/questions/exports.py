@@ -10,10 +10,10 @@ from typing import Any
 import dspy
 
 from ...errors import UnusableRow
+from ...kb.forms import is_sparql, parse
 from ...kb.forms.ast import Form
-from ...kb.forms.sexpr import parse
 from ..rows import field_key
-from .carried import answers_of, carried_field, is_sparql
+from .carried import answers_of, carried_field
 from .grailqa import grailqa_record
 from .notation import query_of
 from .qald import qald_record

@@ -6,10 +6,11 @@ from typing import Any
 import dspy
 
 from ...errors import UnusableRow
+from ...kb.forms import is_sparql
 from ...kb.forms.ast import Form, Leaf, Named, Value, write
 from ...kb.forms.ids import canonical, domain_of, prefix_of
 from ..rows import field_key
-from .carried import Answer, answers_of, carried_field, carried_text, is_sparql
+from .carried import Answer, answers_of, carried_field, carried_text
 from .names import is_plain_name
 from .notation import beyond, check_s_expression, query_of, typed_literal
 from .query_graph import QueryGraph

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from ...errors import InputError
+from ...kb.forms import is_sparql, parse
 from ...kb.forms.ast import Form, Named
 from ...kb.forms.ids import is_iri, prefix_of
-from ...kb.forms.sexpr import parse
 from ..rows import Row
 
 NameIds = Callable[[Sequence[str]], Mapping[str, str]]
@@ -40,7 +40,7 @@ def row_names(row: Row) -> dict[str, str]:
 
 def looked_up_names(logical_form: str, names: Mapping[str, str], name_ids: NameIds) -> dict[str, str]:
     """What `name_ids` calls the entities, classes and relations that `names` lacks."""
-    form = Form(parse(logical_form, _EveryIdNamed(names)).root, names)
+    form = _unchecked(logical_form, names)
     entities = [mention for mention in form.mentions if isinstance(mention, Named) and not is_plain_name(mention)]
     ids = dict.fromkeys(item.id for item in (*entities, *form.schema))
     lacking = [id for id in ids if not form.given_name(id)]
@@ -56,8 +56,17 @@ def is_plain_name(entity: Named) -> bool:
     return entity.inline and not is_id
 
 
+def _unchecked(logical_form: str, names: Mapping[str, str]) -> Form:
+    """The form, even if an id has no name."""
+    if is_sparql(logical_form):
+        from ...kb.forms.sparql.reader import read  # rdflib is slow to import.
+
+        return read(logical_form, names)
+    return Form(parse(logical_form, _EveryIdNamed(names)).root, names)
+
+
 class _EveryIdNamed(dict[str, str]):
-    """Names under which no form is refused for a nameless id, so that its ids can be read off its tree."""
+    """Names under which no s-expression is refused for a nameless id, so that its ids can be read off its tree."""
 
     def __bool__(self) -> bool:
         return True

@@ -12,7 +12,8 @@ from .carried import Answer, answers_of, carried_field, is_sparql_results
 from .notation import query_of
 
 _FREEBASE = "http://rdf.freebase.com/ns/"
-_FIRST_COLUMN = re.compile(r"^[^#\n]*?\bSELECT\s+(?:DISTINCT\s+|REDUCED\s+)?(?:\([^{]*?\bAS\s+)?[?$](\w+)", re.I | re.M)
+_FIRST_COLUMN = re.compile(r"\bSELECT\s+(?:DISTINCT\s+|REDUCED\s+)?(?:\([^{]*?\bAS\s+)?[?$](\w+)", re.I)
+_IRI_OR_COMMENT = re.compile(r"<[^<>\s]*>|#.*")
 
 
 def qald_record(row: dspy.Example, form: Form) -> dict[str, Any]:
@@ -45,7 +46,7 @@ def _results(row: dspy.Example, form: Form, query: str) -> list[dict[str, Any]]:
     values = [answer.value.lower() for answer in answers]
     if isinstance(form.root, Ask) and values in (["true"], ["false"]):
         return [{"head": {}, "boolean": values == ["true"]}]
-    projected = _FIRST_COLUMN.search(query)
+    projected = _FIRST_COLUMN.search(_IRI_OR_COMMENT.sub(" ", query))
     column = projected[1] if projected else "value"
     bindings = [{column: _term(answer, form)} for answer in answers]
     return [{"head": {"vars": [column]}, "results": {"bindings": bindings}}]

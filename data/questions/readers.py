@@ -9,7 +9,7 @@ from typing import Any
 import dspy
 
 from ...errors import InputError, UnusableRow
-from ...kb.forms.sexpr import parse
+from ...kb.forms import parse
 from ...kb.forms.subgraphs import path_form, tree_form, walked_form
 from ..rows import Row, field_key
 from .names import NameIds, looked_up_names, row_names
@@ -20,6 +20,7 @@ _ID = ("id", "qid", "questionid", "uid")
 _QUESTION = ("question", "correctedquestion", "outseq", "rawquestion")
 _CONSUMED = (*FORM_FIELDS, "names", "goldentitymap", "graphquery", "ingraph", "carried")
 _OUR_FIELDS = ("steps", "answer", "status", "alternatives", "problems", "lexicon")
+_ENGLISH = re.compile(r"\s*en\b", re.I)
 _NO_FORM = ("", "null", "none")
 # How LC-QuAD 2.0 marks a query that nobody worded.
 _NO_QUESTION = ("n/a", "na", "[]")
@@ -89,6 +90,8 @@ def _example(row: Row, name_ids: NameIds | None) -> dspy.Example:
     # In someone else's table, a column such as `status` means something else.
     if not row.from_table or is_exported(row):
         fields |= {name: row.get(name) for name in _OUR_FIELDS if row.get(name)}
+    if isinstance(fields.get("status"), str):
+        fields["status"] = row.text("status").lower()
     fields["carried"] = _carried(row)
     return dspy.Example(fields).with_inputs("logical_form", "names")
 
@@ -140,13 +143,13 @@ def _sparql(row: Row) -> str:
     if row.as_text(query, "sparql").lower() in _NO_FORM:
         return ""
     # As it is written: composing its letters would change its IRIs, and trimming its start its line numbers.
-    return str(query).rstrip()
+    return str(query).removeprefix("\ufeff").rstrip()
 
 
 def _question(row: Row) -> str:
     given = row.get(*_QUESTION)
     if isinstance(given, list) and all(isinstance(each, dict) for each in given):
-        english = (each for each in given if str(each.get("language", "en")).partition("-")[0] == "en")
+        english = (each for each in given if _ENGLISH.match(str(each.get("language", "en"))))
         given = next((each.get("string") for each in english), "")
     question = row.as_text(given, "question")
     return "" if question.lower() in _NO_QUESTION else question

@@ -38,8 +38,8 @@ def _cell(value: object) -> str:
 
 
 def is_exported(row: Row) -> bool:
-    """Whether a row has the columns that only our CSV has together."""
-    return "answerlabels" in row.columns and "problems" in row.columns
+    """Whether a row has the columns that only our CSV has together, even if a reviewer has deleted one."""
+    return len(row.columns.keys() & {"answerlabels", "names", "status", "problems"}) >= 3
 
 
 def restored(row: Row) -> Row:
@@ -47,7 +47,8 @@ def restored(row: Row) -> Row:
     fields: dict[str, Any] = {key: unescaped_cell(cell) for key, cell in row.fields.items()}
     for key in row.columns.keys() & _LISTS:
         fields[key] = _listed(row, key)
-    return replace(row, fields=fields)
+    columns = {key: unescaped_cell(header) for key, header in row.columns.items()}
+    return replace(row, fields=fields, columns=columns)
 
 
 def _listed(row: Row, key: str) -> list[str] | None:

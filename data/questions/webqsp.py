@@ -4,9 +4,10 @@ from typing import Any
 
 import dspy
 
+from ...kb.forms import is_sparql
 from ...kb.forms.ast import Class, Edge, Form, Leaf, Named, Value, write
 from ...kb.forms.ids import domain_of, schema_words
-from .carried import answers_of, given_sparql, is_sparql
+from .carried import answers_of, given_sparql
 from .notation import check_s_expression, typed_literal
 
 
