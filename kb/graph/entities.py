@@ -8,10 +8,19 @@ from functools import cached_property
 from ..forms.ast import Edge
 from ..forms.ids import entity_name, schema_words
 from .base import Graph, Row
-from .names import best_text, names_in
+from .names import best_text, names_in, tidy
 from .neighbours import Neighbours, flipped
 from .terms import XSD, Term, is_in_language, is_iri, is_literal, read_literal, write_literal
-from .vocabulary import NAMES, SUBCLASS, TYPE, WIKIDATA_SUBCLASS, WIKIDATA_TYPE, is_plumbing, is_schema_class
+from .vocabulary import (
+    NAMES,
+    PLACEHOLDERS,
+    SUBCLASS,
+    TYPE,
+    WIKIDATA_SUBCLASS,
+    WIKIDATA_TYPE,
+    is_plumbing,
+    is_schema_class,
+)
 
 _DEEPEST_HIERARCHY = 4
 """Steps up or down the class hierarchy. Wikidata's has no useful end."""
@@ -56,7 +65,8 @@ class Entities:
 
     def names(self, nodes: Collection[Term]) -> dict[Term, str]:
         """Each entity's label, or else the name in its IRI, which may be empty too."""
-        return {node: label or _name_in_iri(node) for node, label in self.labels(nodes).items()}
+        names = {node: label or _name_in_iri(node) for node, label in self.labels(nodes).items()}
+        return {node: "" if name in PLACEHOLDERS else name for node, name in names.items()}
 
     def class_name(self, id: Term) -> str:
         label = self.labels((id,))[id]
@@ -104,8 +114,13 @@ class Entities:
             return
         texts = sorted({name, name.lower(), name.capitalize(), name.title(), name.upper()})
         literals = [write_literal(text, language=tag) for text in texts for tag in self._tags]
+        # Some servers tell this from the plain string.
         literals.append(write_literal(name, XSD + "string"))
         patterns = [f"{{ ?s {relation} {literal} }}" for relation in self._name_relations for literal in literals]
+        # Its own label may have spaces or escapes that its name has not.
+        for relation in self._name_relations:
+            own = (text for text in self._neighbours.of(node, Edge(relation)) if is_literal(text))
+            patterns += [f"{{ ?s {relation} {text} }}" for text in own if tidy(read_literal(text).text) == name]
         if not self._best[node]:
             local = node.removeprefix(_LOCAL_NAME.sub("", node))
             for twin in (start + local for start in self._namespaces if start + local != node):
@@ -117,7 +132,7 @@ class Entities:
     def _by_name(self) -> dict[str, list[Term]]:
         called = defaultdict(list)
         for node in (self._nodes | self._labels.keys()).difference(self._relations):
-            texts = [" ".join(read_literal(text).text.split()) for _, text in self._labels.get(node, ())]
+            texts = [tidy(read_literal(text).text) for _, text in self._labels.get(node, ())]
             for text in filter(None, texts) if any(texts) else [_name_in_iri(node)]:
                 called[text.casefold()].append(node)
         return defaultdict(list, called)

@@ -1,5 +1,6 @@
 """What a graph calls its entities, classes and relations."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,6 +12,7 @@ from .vocabulary import NAMES
 
 _WIKIDATA_ID = re.compile(r"[PQ]\d+")
 _MOST_ROWS = 100_000
+_ESCAPES = re.compile(r"(?:\\u[0-9A-Fa-f]{4})+")
 
 
 def names_in(graph: Graph, ids: Iterable[str]) -> dict[str, str]:
@@ -38,11 +40,21 @@ def best_text(texts: Iterable[tuple[Term, Term]], relations: Sequence[Term], lan
     ranked = []
     for relation, term in texts:
         literal = read_literal(term)
-        text = " ".join(literal.text.split())
+        text = tidy(literal.text)
         if text and (not literal.language or is_in_language(literal.language, language)):
             is_variety = literal.language.lower() != language.lower()
             ranked.append((not literal.language, relations.index(relation), is_variety, len(text), text))
     return min(ranked)[-1] if ranked else ""
+
+
+def tidy(label: str) -> str:
+    """On one line. Dumps that were escaped twice have `\\u00E3` in their labels, and that is read as its letter."""
+    return " ".join(_ESCAPES.sub(_unescaped, label).split())
+
+
+def _unescaped(escapes: re.Match[str]) -> str:
+    text = json.loads(f'"{escapes[0]}"')
+    return text if text.isprintable() else escapes[0]
 
 
 def _query(iris: Sequence[Term], relations: Sequence[Term], language: str) -> str:

@@ -1,5 +1,6 @@
 """A graph's classes and relations, as its data shows them."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +9,15 @@ from ..forms.ast import Edge
 from ..verbalize.lexicon.entries import VALUE_TYPES, Entry
 from .entities import Entities
 from .neighbours import Neighbours
-from .terms import Fact, Term
+from .terms import Fact, Term, is_literal, read_literal
 
 NEARLY_ALL = 0.95
 """The share of a relation's subjects or objects that must be of a class for the lexicon to say that they are."""
 MOSTLY = 0.5
 """The share of facts that must be mirrored for a relation to count as symmetric, or as another's inverse."""
+KEY = 0.9
+FEWEST_KEYS = 10
+"""A relation is a key if it has this many distinct texts per fact, and more than so many facts to tell by."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,18 @@ class Relation:
     @property
     def symmetric(self) -> bool:
         return self.mirrors.get(self.id, 0) >= MOSTLY
+
+    @cached_property
+    def is_key(self) -> bool:
+        """Whether its objects are texts that nearly all belong to one subject each, as ids and addresses do."""
+        return self.kind == "text" and len({value for _, value in self.facts}) > KEY * len(self.facts) > FEWEST_KEYS
+
+    @cached_property
+    def unclear_texts(self) -> frozenset[str]:
+        """In lower case, the texts that a reader would find in other objects too: in another case, or in a list."""
+        texts = {read_literal(value).text for _, value in self.facts if is_literal(value)}
+        items = (item for text in texts for item in {text.casefold(), *text.casefold().split(", ")})
+        return frozenset(item for item, count in Counter(items).items() if count > 1)
 
 
 @dataclass(frozen=True)
