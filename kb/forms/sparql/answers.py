@@ -5,19 +5,15 @@ from dataclasses import replace
 from ....errors import UnusableRow
 from ..ast import Aggregate, Anything, Ask, Columns, Count, Limit, Named, Node
 from . import measures
+from .aggregates import aggregated, outer_calls, refuse_duplicates
 from .constraints import Constraint, Context, Member, Test, constraints
 from .labels import without_labels
 from .query import (
     Call,
-    Element,
-    Expression,
-    Nested,
     Pattern,
     Select,
     Term,
     Triple,
-    Union,
-    Values,
     Variable,
     bound,
     substituted,
@@ -51,7 +47,8 @@ def _ask(context: Context, select: Select) -> Node:
         raise unsupported("ASK with GROUP BY, HAVING, ORDER BY or LIMIT")
     where = without_labels(select).where
     subjects = [element.subject for element in where if isinstance(element, Triple)]
-    roots: list[Term] = [term for term in subjects if isinstance(term, Named)][:1]
+    roots: list[Term] = []
+    roots += [term for term in subjects if isinstance(term, Named)][:1]
     roots += [term for term in subjects if isinstance(term, Variable)]
     roots += [*bound(where), *(term for term in terms(where) if isinstance(term, Named))]
     # Any term will do as the root, but a filtered value or a variable of one branch cannot be it.
@@ -138,9 +135,9 @@ def _aggregate(context: Context, select: Select, call: Call) -> Node:
     if select.limit:
         context.notes.append("ORDER BY and LIMIT do not change an answer of one row.")
     where = select.where
-    value = _argument(call, where, [])
+    value = aggregated(call, where, [])
     if call.name == "COUNT":
-        _refuse_duplicates(call, where, [value])
+        refuse_duplicates(call, where, [value])
         return Count(rooted(context, _constraints(context, where, [value]), value))
     if call.name in ("MIN", "MAX"):
         return measures.aggregate(context, _constraints(context, where, [value]), call.name, value)
@@ -153,7 +150,7 @@ def _aggregate(context: Context, select: Select, call: Call) -> Node:
                 items = _constraints(context, inner, [member, value])
                 return measures.aggregate(context, items, call.name, value, member)
     owners = variables(*(each for each in where if isinstance(each, Triple) and value in terms(each)))
-    _refuse_duplicates(call, where, owners)
+    refuse_duplicates(call, where, owners)
     return measures.aggregate(context, _constraints(context, where, [value]), call.name, value)
 
 
@@ -168,58 +165,15 @@ def _grouped(context: Context, select: Select, answer: Variable) -> Node:
             raise unsupported(f"{shown[0].name} for each group")
         return _columns(context, select, answer)
 
-    calls = [call for each in deciding for call in _calls(each)]
+    calls = [call for each in deciding for call in outer_calls(each)]
     for call in calls:
         if call.name != "COUNT":
             raise unsupported(f"groups chosen by {call.name}")
-    counted = {_argument(call, select.where, keys) for call in calls}
+    counted = {aggregated(call, select.where, keys) for call in calls}
     if len(counted) != 1 or counted <= set(keys) or (select.order and select.order[0][0] not in calls):
         raise unsupported("groups chosen by something other than one count")
     for call in calls:
-        _refuse_duplicates(call, select.where, [*keys, *counted])
+        refuse_duplicates(call, select.where, [*keys, *counted])
     _note_columns(context, select, [answer])
     items = _constraints(context, select.where, [*keys, *counted])
     return measures.counting(context, items, select, answer, counted.pop())
-
-
-def _calls(expression: Expression | Pattern) -> list[Call]:
-    """The outermost functions and aggregates in an expression."""
-    if not isinstance(expression, Call):
-        return []
-    if expression.name[0].isalpha():
-        return [expression]
-    return [call for argument in expression.arguments for call in _calls(argument)]
-
-
-def _argument(call: Call, where: Pattern, keys: list[Variable]) -> Variable:
-    """The variable that is aggregated. COUNT(*) counts the only one there is."""
-    if not call.arguments:
-        free = [variable for variable in _visible(where) if variable not in keys]
-        if len(free) != 1:
-            raise unsupported("COUNT(*) over several variables")
-        return free[0]
-    if not isinstance(call.arguments[0], Variable):
-        raise unsupported(f"{call.name} of a computed value")
-    return call.arguments[0]
-
-
-def _visible(where: Pattern) -> list[Variable]:
-    optional = [each for each in where if isinstance(each, Nested) and each.keyword == "OPTIONAL"]
-    return variables(*(each for each in where if isinstance(each, Triple | Values | Union | Select)), *optional)
-
-
-def _refuse_duplicates(call: Call, where: Pattern, key: list[Variable]) -> None:
-    """Without DISTINCT, an aggregate is what the tree says only if no two rows agree on the key."""
-    if not call.distinct and (set(_visible(where)) - set(key) or any(map(_repeats_rows, where))):
-        raise unsupported(f"{call.name} over rows that may repeat (use DISTINCT)")
-
-
-def _repeats_rows(element: Element) -> bool:
-    match element:
-        case Triple(paths=paths):
-            return len(paths) > 1 or len(paths[0]) > 1
-        case Values(constants=constants):
-            return len(set(constants)) < len(constants)
-        case Select():
-            return not element.distinct and element.group_by != element.columns and element.limit != 1
-    return isinstance(element, Union)

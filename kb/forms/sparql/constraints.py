@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ..ast import Named, Node, Not, Value
 from . import filters
 from .query import (
+    BLANK,
     Bind,
     Call,
     Element,
@@ -125,7 +126,7 @@ def _nested(context: Context, inner: Pattern, pattern: Pattern, keyword: str) ->
     shared: list[Term] = [variable for variable in variables(inner) if variable in visible]
     if not shared:
         entities = [term for each in pattern if isinstance(each, Triple) for term in terms(each)]
-        shared = [term for term in terms(inner) if isinstance(term, Named) and term in entities][:1]
+        shared += [term for term in terms(inner) if isinstance(term, Named) and term in entities][:1]
     if len(shared) != 1:
         raise unsupported(f"{keyword} that does not share exactly one variable with its group")
     node = context.read_group(context, inner, shared[0])
@@ -170,5 +171,6 @@ def _without_optionals(context: Context, pattern: Pattern, exposed: Collection[T
         if negations:
             rest.append(Filter(Call("NOT EXISTS", (element.pattern,))))
         else:
-            context.notes.append(f"The OPTIONAL part with {', '.join(variables(element))} only adds columns.")
+            named = [variable for variable in own if not variable.startswith(BLANK)]
+            context.notes.append(f"The OPTIONAL part for {', '.join(named) or 'no variable'} only adds columns.")
     return tuple(rest)

@@ -60,6 +60,8 @@ def counting(context: Context, items: list[Constraint], select: Select, answer: 
     sets = [rooted(context, measure.rest, measure.owner)]
     for test in (each for having in select.having for each in operands(having, "&&")):
         match filters.comparison(test):
+            case ("gt", Call("COUNT"), Value("0")) if select.order:
+                pass  # Only what has some members is ranked.
             case (operator, Call("COUNT"), Value() as number):
                 sets.append(Compare(operator, measure.path, number, members))
             case _:

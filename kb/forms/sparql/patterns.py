@@ -98,6 +98,9 @@ class Patterns:
                 group.patterns.insert(len(group.patterns) if _breadth(target) < _UNANCHORED else start, triple)
             case Not(of):
                 self._add_negation(group, of, term)
+            case Compare(operator, path, value, None) if value is _NOW:
+                # As text, because a date or a year cannot be compared with a dateTime.
+                group.filters.append(f"FILTER(STR({self.follow(group, term, path)}) {SIGNS[operator]} STR(NOW()))")
             case Compare(operator, path, value, None):
                 end = self.follow(group, term, path)
                 group.filters.append(f"FILTER({end} {SIGNS[operator]} {self.operand(group, value)})")
@@ -114,8 +117,6 @@ class Patterns:
 
     def operand(self, group: Group, node: Node) -> str:
         """The term for what something is compared with."""
-        if node == _NOW:
-            return "NOW()"
         return self._terms.constant(node) if isinstance(node, Value) else self.member(group, node)
 
     def _add_choice(self, group: Group, choices: list[Node], term: str, is_bound: bool) -> None:

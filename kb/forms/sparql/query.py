@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from ....errors import UnusableRow
 from ..ast import Named, Path, Value
 
+BLANK = "?_:"
+"""How the variable that stands for a blank node begins."""
+
 
 class Variable(str):
     """Spelt with its question mark."""

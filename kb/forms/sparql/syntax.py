@@ -62,7 +62,7 @@ class _Syntax:
         named = {self._variable(each.var or each.evar): self._column(each) for each in tree.projection or ()}
         if not named and tree.name != "AskQuery":
             visible = q.variables(tuple(element for element in where if not isinstance(element, q.Filter)))
-            named = {variable: variable for variable in visible if not variable.startswith("?_:")}
+            named = {variable: variable for variable in visible if not variable.startswith(q.BLANK)}
             if not named:
                 raise unsupported("SELECT * with no variable")
 
@@ -113,7 +113,7 @@ class _Syntax:
                 return [q.Bind(self._expression(tree.expr), self._variable(tree.var))]
             case "InlineData":
                 return [self._values(tree)]
-        raise unsupported(_REFUSED.get(tree.name, tree.name))
+        raise unsupported(_REFUSED.get(tree.name) or tree.name)
 
     def _triple(self, subject: Any, predicate: Any, object: Any) -> q.Triple:
         return q.Triple(self._term(subject), tuple(self._paths(predicate)), self._term(object))
@@ -147,9 +147,10 @@ class _Syntax:
                 paths = self._paths(tree.part)
                 if not tree.mod:
                     return paths
-                if len(paths) > 1 or len(paths[0]) > 1 or paths[0][0].repeat:
+                edges = [edge for path in paths for edge in path]
+                if len(edges) > 1 or edges[0].repeat:
                     raise unsupported("a repeated path of several relations")
-                return [(replace(paths[0][0], repeat=tree.mod),)]
+                return [(replace(edges[0], repeat=tree.mod),)]
         raise unsupported("a negated path" if tree.name == "PathNegatedPropertySet" else tree.name)
 
     def _expression(self, tree: Any) -> Expression:
@@ -182,7 +183,7 @@ class _Syntax:
             arguments = [each for each in tree.values() if not (isinstance(each, URIRef) and each == RDF.nil)]
             return self._call(name.partition("_")[2].upper(), arguments)
         if name == "Function":
-            return self._call(self._constant(tree.iri).id, tree.expr or [])
+            return self._call(self._constant(tree.iri).id, list(tree.expr or ()))
         if name == "GroupAs" and tree.var is None:
             return self._expression(tree.expr)
         raise unsupported("GROUP BY an expression" if name == "GroupAs" else name)
@@ -195,7 +196,7 @@ class _Syntax:
 
     def _term(self, term: Any) -> Term:
         if isinstance(term, BNode):
-            return Variable(f"?_:{term}")
+            return Variable(f"{q.BLANK}{term}")
         return self._variable(term) if isinstance(term, RdflibVariable) else self._constant(term)
 
     def _variable(self, term: Any) -> Variable:

@@ -7,7 +7,7 @@ from ..ast import Anything, Class, Edge, Named, Node, Path, Value, walk
 from . import filters
 from .constraints import Choice, Constraint, Context, Member, Test, constraints, ends
 from .query import Pattern, Term, Triple, Variable, bound, unsupported
-from .sets import intersection, inverse, union
+from .sets import conjuncts, intersection, inverse, union
 from .terms import FREEBASE_TYPE
 
 _MOST_NODES = 5000
@@ -97,7 +97,9 @@ class _Tree:
                 return item.of
             case Choice():
                 sets = {end: self._far_end(end) for end in item.ends if end != term}
-                return union([read_group(self._context, branch, term, sets) for branch in item.branches])
+                branches = [conjuncts(read_group(self._context, branch, term, sets)) for branch in item.branches]
+                # An entity is named once, beside the choice.
+                return union([intersection([each for each in branch if each != term]) for branch in branches])
             case Triple():
                 return self._triple(item, term)
         raise unsupported("a cycle")

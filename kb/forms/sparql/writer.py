@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from ..ast import Aggregate, Anything, Ask, Columns, Compare, Count, Extreme, Limit, Node, Not, Value, walk
+from ..ast import Aggregate, Anything, Ask, Columns, Compare, Count, Extreme, Limit, Named, Node, Not, Value, walk
 from .patterns import SIGNS, Group, Patterns, braced
 from .sets import conjuncts
 from .terms import Terms
@@ -37,7 +37,7 @@ class _Writer:
         return self._terms.declarations() + body
 
     def _ask(self, of: Node) -> list[str]:
-        if all(isinstance(part, Anything | Not) for part in conjuncts(of)):
+        if all(isinstance(part, Anything | Not | Named | Value) for part in conjuncts(of)):
             return self._patterns.group(of, _ANSWER).block("ASK")
         group = Group()
         self._patterns.member(group, of)
@@ -91,6 +91,9 @@ class _Writer:
         if node.counted:
             key = f"COUNT(DISTINCT {key})"
             lines.append(f"GROUP BY {answer}")
+            if node is not self._root:
+                # Where there are no groups, rdflib gives one empty row, which would join with everything.
+                lines.append(f"HAVING ({key} > 0)")
         direction = "DESC" if node.operator == "ARGMAX" else "ASC"
         # The second key makes every engine break a tie in the same way.
         return [*lines, f"ORDER BY {direction}({key}) {answer}", f"LIMIT {node.limit:d}"]
