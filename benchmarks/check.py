@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from kbprompt.cli.console import table
-from kbprompt.kb.forms.sexpr import parse
+from kbprompt.kb.forms import parse
 from kbprompt.kb.verbalize.analysis import analyse
 from kbprompt.metrics.faithfulness import LexicalVerifier
 

@@ -7,7 +7,7 @@ import dspy
 
 from kbprompt.cli.console import shares, table
 from kbprompt.data import read_questions
-from kbprompt.kb.forms.sexpr import parse
+from kbprompt.kb.forms import parse
 from kbprompt.kb.verbalize.questions import template_question
 from kbprompt.lm import connect
 from kbprompt.metrics import score_questions

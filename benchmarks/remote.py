@@ -9,7 +9,7 @@ from transformers import AutoTokenizer
 
 from kbprompt.cli.console import table
 from kbprompt.data import read_facts, read_questions
-from kbprompt.kb.forms.sexpr import parse
+from kbprompt.kb.forms import parse
 from kbprompt.kb.verbalize.analysis import analyse
 from kbprompt.kb.verbalize.questions import template_question
 from kbprompt.kb.verbalize.steps import step_list

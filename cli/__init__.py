@@ -8,15 +8,16 @@ import typer
 
 from ..errors import InputError, KBPromptError, describe
 from ..paths import keeping_pipes
-from .commands import compare, compile, evaluate, export, fetch, optimize, paraphrase, predict, report, serve
+from .commands import compare, compile, evaluate, export, fetch, generate, optimize, paraphrase, predict, report, serve
 
 app = typer.Typer(
-    help="Write questions from logical forms, and draw facts from language models.",
+    help="Write questions from graphs, SPARQL and logical forms, and draw facts from language models.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(generate.generate)
 app.command("compile")(compile.compile_program)
 app.command()(optimize.optimize)
 app.command()(predict.predict)

@@ -18,6 +18,10 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 CacheDir = Annotated[Path | None, Option(help="Where replies and downloads are kept. [default: the user's cache]")]
 CatalogueFile = Annotated[str | None, Option("--catalogue", help="A TOML file of your own relations, or an edition.")]
 LexiconFile = Annotated[Path | None, Option("--lexicon", help="Questions: a TOML file of how relations are said.")]
+GraphSources = Annotated[
+    list[str] | None, Option("--graph", help="Questions: an RDF file or an endpoint with the ids' names. Repeatable.")
+]
+Language = Annotated[str, Option(help="The language of the graph's labels to use.")]
 Relations = Annotated[str | None, Option(help="Only these relations, separated by commas.")]
 Answers = Annotated[list[Path] | None, Option(help="Predictions to use as a member, in place of a model. Repeatable.")]
 MatchBy = Annotated[Literal["id", "label"] | None, Option(help="What counts as the right object.")]
@@ -53,6 +57,8 @@ class PredictOptions:
     limit: int | None
     n: int
     lexicon: Path | None
+    graph: tuple[str, ...]
+    language: str
     relations: tuple[str, ...]
     per_relation: int | None
     min_precision: float
@@ -61,6 +67,24 @@ class PredictOptions:
     wikidata_api: str | None
     seed: int
     encoding: str
+
+
+@dataclass(frozen=True)
+class GenerateOptions:
+    """Everything that `generate` was told about its rows."""
+
+    graph: tuple[str, ...]
+    count: int
+    models: ModelOptions
+    program: Path | None
+    method: str | None
+    teacher: str | None
+    lexicon: Path | None
+    language: str
+    mix: str | None
+    max_hops: int
+    max_answers: int
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -75,7 +99,10 @@ class FileOptions:
     base: str = ""
     min_precision: float | None = None
     lexicon: Path | None = None
+    graph: tuple[str, ...] = ()
+    language: str = "en"
     with_unsure: bool = False
+    split: str | None = None
 
 
 def with_model_options(command: Callable[..., None]) -> Callable[..., None]:

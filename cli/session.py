@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import dspy
 from rich.console import Console
@@ -17,6 +17,7 @@ from ..lm.presets import presets
 from ..optimizers.progress import listening
 from ..programs.learned import ProgramState
 from .console import say
+from .graphs import UserGraph, opened_graph
 from .options import ModelOptions
 
 
@@ -26,6 +27,8 @@ class Session:
     def __init__(self, options: ModelOptions) -> None:
         self.options = options
         self.meter = Meter(options.max_cost)
+        self.graph: UserGraph | None = None
+        self._resources = ExitStack()
         columns = (
             TextColumn("{task.description}", markup=False),
             BarColumn(),
@@ -44,6 +47,14 @@ class Session:
             "dry_run": options.dry_run,
         }
         return {name: connect(name, api_base=addresses[name], **shared) for name in dict.fromkeys(names)}
+
+    def open_graph(self, sources: Sequence[str], language: str) -> UserGraph | None:
+        """The graph, which stays open until the session ends."""
+        self.graph = self._resources.enter_context(opened_graph(sources, language))
+        return self.graph
+
+    def close(self) -> None:
+        self._resources.close()
 
     def one_model(self) -> str:
         if len(self.options.lm or ()) > 1:
@@ -79,6 +90,7 @@ def session(options: ModelOptions) -> Iterator[Session]:
         with listening(current.stage), current.progress:
             yield current
     finally:
+        current.close()
         log.removeHandler(handler)
         if current.meter.used != Used() and not options.dry_run:
             say(f"Used {usage(current.meter.used)}.")

@@ -8,7 +8,7 @@ from statistics import fmean
 import dspy
 
 from ..errors import InputError, UnusableRow
-from ..kb.forms.sexpr import parse
+from ..kb.forms import parse
 from ..kb.labels import find_phrase
 from ..kb.verbalize.analysis import analyse
 from ..kb.verbalize.lexicon import BUILT_IN, Lexicon

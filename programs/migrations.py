@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, UnusableRow
-from ..kb.forms.sexpr import parse
+from ..kb.forms import parse
 from ..kb.verbalize.analysis import analyse
 from ..kb.verbalize.descriptions import Things
 from .questions.labelled import learn_entries

@@ -48,9 +48,9 @@ def on_cluster(
         raise RunError(f"cannot reach the Ray cluster at {address}: {error}") from None
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order, context.enable_progress_bars = True, False
-    # The program's state holds the lexicon by now.
+    # The program's state holds the lexicon by now, and the rows their names.
     setup = pickle.dumps(
-        (replace(options, program=options.program.resolve(), lexicon=None), json.dumps(program.dump_state()))
+        (replace(options, program=options.program.resolve(), lexicon=None, graph=()), json.dumps(program.dump_state()))
     )
     workers = int(ray.cluster_resources().get("CPU", 1))
 

@@ -97,10 +97,10 @@ class _Run:
         The limit is left out, so that a higher one goes on.
         """
         options = self._options
-        digests = []
-        for path in filter(None, (options.program, options.input, options.lexicon, *options.answers)):
-            with rereadable(path).open("rb") as file:
-                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+        sources = (options.program, options.input, options.lexicon, *options.answers, *options.graph)
+        digests = [_digest(source) for source in sources if source]
+        if options.graph:
+            digests.append(options.language)
         state = self.program.learned.state
         models = self._session.model_names(state, state.models)
         lms: dict[str, Any] = self._session.connect(models)
@@ -125,4 +125,17 @@ class _Run:
             raise RunError(f"{unreadable:.0%} of the replies {UNREADABLE}; then run again with --overwrite")
 
     def _rows(self) -> Iterator[tuple[int, dspy.Example | UnusableRow]]:
-        return enumerate(itertools.islice(self._task.rows(self.program, self._options), self._options.limit), 1)
+        return enumerate(
+            itertools.islice(self._task.rows(self.program, self._options, self._session), self._options.limit), 1
+        )
+
+
+def _digest(source: str | Path) -> str:
+    """Of a file's content, of the files in a folder, or of an endpoint's address."""
+    path = rereadable(source)
+    if path.is_dir():
+        return " ".join(_digest(file) for file in sorted(path.rglob("*")) if file.is_file())
+    if not path.exists():
+        return str(source)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ..options import Encoding, LexiconFile, ModelOptions, Seed, with_model_options
+from ..options import Encoding, GraphSources, Language, LexiconFile, ModelOptions, Seed, with_model_options
 from ..outputs import back_up, check_program_output
 
 _STARTER_TEST_EVERY = 6
@@ -24,13 +24,15 @@ def compile_program(
     demos: Annotated[Path | None, Option(help="Demonstrations to use instead of picking any.")] = None,
     teacher: Annotated[str | None, Option(help="A model that words relations, and writes missing questions.")] = None,
     lexicon: LexiconFile = None,
+    graph: GraphSources = None,
+    language: Language = "en",
     finetune: Annotated[bool, Option("--finetune", help="Train the embedded model to write these questions.")] = False,
     out: Annotated[Path, Option(help="Where the program is saved.")] = Path("compiled/kqg_cot.json"),
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Compile the program that turns logical forms into questions."""
-    check_program_output(out, [pool, demos, lexicon])
+    check_program_output(out, [pool, demos, lexicon, *(graph or ())])
     import dspy
 
     from ...data import read_lexicon, starter_questions
@@ -38,13 +40,17 @@ def compile_program(
     from ...optimizers import StructureClusteredFewShot
     from ...optimizers.questions.writer_search import check_replies
     from ...programs import KQGCoT
+    from ..graphs import opened_graph
     from ..session import session
     from ..tasks.questions.inputs import usable_questions
     from ..tasks.questions.summary import SHOWN, offer_demonstrations, offer_lexicon, show_compiled
 
     student = KQGCoT(read_lexicon(lexicon) if lexicon else None)
-    given = usable_questions(demos, encoding, student.lexicon) if demos else None
-    rows = usable_questions(pool, encoding, student.lexicon) if pool else []
+    with opened_graph(graph or (), language) as source:
+        if source:
+            student.use_schema(source.entries())
+        given = usable_questions(demos, encoding, student.lexicon, source) if demos else None
+        rows = usable_questions(pool, encoding, student.lexicon, source) if pool else []
     unseen = []
     if not pool and not demos:
         rows = starter_questions()

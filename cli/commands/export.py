@@ -41,27 +41,12 @@ def export(
     chosen = format or task.default_format(out)
     if chosen is None or chosen not in task.formats:
         raise InputError(f"{predictions} holds {task.name}; --format must be one of {', '.join(task.formats)}")
-    options = FileOptions(encoding, catalogue, base=base, min_precision=min_precision, with_unsure=unsure)
-    if split is None:
-        text, left_out = task.export(predictions, chosen, options)
-    elif task.name == "questions":
-        text, left_out = _export_split(predictions, chosen, split, options)
-    else:
+    if split is not None and task.name != "questions":
         raise InputError(f"--split is for questions, and {predictions} holds {task.name}")
+    options = FileOptions(encoding, catalogue, base=base, min_precision=min_precision, with_unsure=unsure, split=split)
+    text, left_out = task.export(predictions, chosen, options)
     with replaceable(out, "export") as draft:
         draft.write_text(text, "utf-8", newline="")
     for line in left_out:
         say(f"Left out {line}")
     print(f"Wrote {out}")
-
-
-def _export_split(predictions: Path, format: str, split: str, options: FileOptions) -> tuple[str, list[str]]:
-    from ...data.questions.carried import rows_of_split
-    from ...data.questions.exports import export_questions
-    from ..tasks.questions.inputs import usable_questions
-
-    if options.min_precision is not None:
-        raise InputError(f"--min-precision is for facts, and {predictions} holds questions")
-    rows = rows_of_split(usable_questions(predictions, options.encoding), split)
-    text, left_out = export_questions(rows, format, with_unsure=options.with_unsure)
-    return text, [f"{count:,} rows: {reason}" for reason, count in left_out.items()]

@@ -8,6 +8,8 @@ from typer import Argument, Option
 from ..options import (
     Answers,
     Encoding,
+    GraphSources,
+    Language,
     LexiconFile,
     ModelOptions,
     PredictOptions,
@@ -25,11 +27,13 @@ from ..outputs import check_output
 def predict(
     models: ModelOptions,
     program: Annotated[Path, Argument(help="A compiled program.")],
-    input: Annotated[Path, Argument(help="Logical forms, or subjects with relations. - is standard input.")],
+    input: Annotated[Path, Argument(help="Logical forms or SPARQL, or subjects with relations. - is standard input.")],
     out: Annotated[Path, Option(help="The JSON Lines file to write, or to go on with.")],
     limit: Annotated[int | None, Option(min=1, help="Only the first rows.")] = None,
     n: Annotated[int, Option("--n", min=1, max=20, help="Questions: how many distinct wordings.")] = 1,
     lexicon: LexiconFile = None,
+    graph: GraphSources = None,
+    language: Language = "en",
     relations: Relations = None,
     per_relation: Annotated[int | None, Option(min=1, help="Facts: only the first rows of each relation.")] = None,
     min_precision: Annotated[float, Option(min=0, max=1, help="Facts: keep those at least this likely.")] = 0,
@@ -42,7 +46,7 @@ def predict(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Run a compiled program over a file. The same command goes on where an earlier run stopped."""
-    check_output(out, [program, input, lexicon, *(answers or ())])
+    check_output(out, [program, input, lexicon, *(graph or ()), *(answers or ())])
     from ..batch.run import run_predictions
 
     options = PredictOptions(
@@ -52,6 +56,8 @@ def predict(
         limit=limit,
         n=n,
         lexicon=lexicon,
+        graph=tuple(graph or ()),
+        language=language,
         relations=tuple(split(relations)),
         per_relation=per_relation,
         min_precision=min_precision,

@@ -22,7 +22,9 @@ class Task(Protocol[Compiled_contra]):
     formats: tuple[str, ...]
     """What `export` can write."""
 
-    def rows(self, program: Compiled_contra, options: PredictOptions) -> Iterator[dspy.Example | UnusableRow]:
+    def rows(
+        self, program: Compiled_contra, options: PredictOptions, session: Session
+    ) -> Iterator[dspy.Example | UnusableRow]:
         """The rows of the input that are wanted."""
         ...
 

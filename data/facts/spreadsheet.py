@@ -2,13 +2,13 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import dspy
 
+from ..delimited import escaped_cell, unescaped_cell
 from ..rows import Row
 from .guards import FACT_LISTS, OF_FACT, Fact, read_guards, status, truth
 from .ids import plain_id
@@ -18,8 +18,6 @@ _COLUMNS = (
     *("precision", "known", "withheld", "conflict", "status", "subject_known", "wording", "row"),
 )
 _OF_LINE = {"status": status, "subject_known": truth, "withheld": truth, "conflict": truth}
-# Quotes count as part of the formula, so that taking one off always gives the cell back.
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?$)'*[-=+@\t\r]")
 
 
 def write_csv(rows: Sequence[dspy.Example]) -> str:
@@ -56,8 +54,7 @@ def _lines(row: dspy.Example) -> Iterator[dict[str, Any]]:
 
 
 def _cell(value: object) -> object:
-    """A cell that no spreadsheet takes for a formula."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return escaped_cell(value) if isinstance(value, str) else value
 
 
 def is_exported(row: Row) -> bool:
@@ -66,11 +63,7 @@ def is_exported(row: Row) -> bool:
 
 
 def unescaped(row: Row) -> Row:
-    fields = dict(row.fields)
-    for key, cell in fields.items():
-        if cell.startswith("'") and _FORMULA.match(cell):
-            fields[key] = cell[1:]
-    return replace(row, fields=fields)
+    return replace(row, fields={key: unescaped_cell(cell) for key, cell in row.fields.items()})
 
 
 def line_guards(row: Row, facts: list[Fact]) -> dict[str, Any]:

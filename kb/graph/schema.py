@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..forms.ast import Edge
-from ..verbalize.lexicon.entries import VALUE_TYPES, Entry
+from ..verbalize.lexicon.entries import VALUE_TYPES, Entry, Several
 from .entities import Entities
 from .neighbours import Neighbours
 from .terms import Fact, Term, is_literal, read_literal
 
 NEARLY_ALL = 0.95
 """The share of a relation's subjects or objects that must be of a class for the lexicon to say that they are."""
+SEVERAL = 1.25
+"""The mean number at one end, for one at the other, from which questions use the plural."""
 MOSTLY = 0.5
 """The share of facts that must be mirrored for a relation to count as symmetric, or as another's inverse."""
 KEY = 0.9
@@ -47,6 +49,14 @@ class Relation:
     @property
     def symmetric(self) -> bool:
         return self.mirrors.get(self.id, 0) >= MOSTLY
+
+    @property
+    def several(self) -> Several:
+        """At which end there tend to be several for one at the other."""
+        has_several_objects = len(self.facts) > SEVERAL * len({fact[0] for fact in self.facts})
+        if len(self.facts) > SEVERAL * len({fact[1] for fact in self.facts}):
+            return "both" if has_several_objects else "subjects"
+        return "objects" if has_several_objects else "neither"
 
     @cached_property
     def is_key(self) -> bool:
@@ -84,6 +94,7 @@ class Schema:
                 subject_type=self._noun(relation.domain),
                 object_type=self._noun(relation.range) if relation.kind == "entity" else value_type,
                 symmetric=relation.symmetric,
+                several=relation.several,
                 source="rule",
             )
         return entries

@@ -9,6 +9,7 @@ from ..forms import ast
 from ..forms.ids import canonical, schema_words
 from .combining import both, either, outside
 from .descriptions import Link, Mention, Things
+from .english import singular
 from .lexicon import BUILT_IN, Lexicon
 from .lexicon.rules import ENTITY, is_time, normalised
 from .records import through_records
@@ -142,9 +143,9 @@ class _Analysis:
         if listed and listed.noun:
             return listed.noun
         if isinstance(target, ast.Named) and (self._form.given_name(target.id) or " " in target.id):
-            # "Nobel laureate" keeps its capital.
+            # Wikidata writes a capital only in a name: "Nobel laureate".
             name = self._form.name(target)
-            return name if name[1:].islower() and " " in name else normalised(name)
+            return singular(normalised(name, keep_case=bool(re.fullmatch(r"Q\d+", canonical(target.id)))))
         return self._lexicon.noun(self._form, target.id)
 
     def _mention(self, leaf: ast.Named | ast.Value) -> Mention:

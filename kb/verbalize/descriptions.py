@@ -65,7 +65,16 @@ class Link:
     def is_plural(self) -> bool:
         """Whether the other end takes a plural verb."""
         is_one = self.bound is not None and not self.ranking and self.bound.names == "1"
-        return self.other.is_several or bool(self.other.top) or (self.counts and not is_one)
+        if self.counts:
+            return not is_one
+        return self.other.is_several or self.other.is_many or bool(self.other.top)
+
+    @property
+    def is_many(self) -> bool:
+        """Whether its entry says that several things are likely to fit it."""
+        is_many_end = self.entry.several in ("both", "subjects" if self.end == "s" else "objects")
+        has_many_others = self.other.is_many or self.other.conjunction == "or" or self.comparison or self.is_negated
+        return is_many_end or (bool(self.entry.several) and bool(has_many_others))
 
     @cached_property
     def sentence(self) -> Sentence:
@@ -155,6 +164,12 @@ class Things:
     @property
     def is_several(self) -> bool:
         return len(self.mentions) > 1 and self.conjunction == "and"
+
+    @property
+    def is_many(self) -> bool:
+        """Whether it is known to be likely to have several members."""
+        is_described = bool(self.links) and not (self.also or self.is_count or self.aggregate or self.is_ranked)
+        return is_described and all(link.is_many for link in self.links)
 
     @property
     def names(self) -> str:

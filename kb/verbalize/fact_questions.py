@@ -32,8 +32,8 @@ def _inverted(link: Link, name: str, subject: Things, wording: Wording) -> str:
     if has_gap(link) or not predicate or (is_about_role and not link.value_type and not link.other.is_several):
         return wording.inverted(link, second=name)
     if link.truth is False:
-        return link.sentence.inverted(name, many=subject.is_several, negated=not link.is_negated)
-    return from_predicate(predicate).inverted(name, many=subject.is_several, negated=link.is_negated)
+        return link.sentence.inverted(name, many=subject.is_several or subject.is_many, negated=not link.is_negated)
+    return from_predicate(predicate).inverted(name, many=subject.is_several or subject.is_many, negated=link.is_negated)
 
 
 def about_a_statement(asked: Things, wording: Wording, after: Things | None = None) -> Iterator[str]:
@@ -42,7 +42,7 @@ def about_a_statement(asked: Things, wording: Wording, after: Things | None = No
         return
     [link] = asked.links
     statement = link.other
-    noun = link.role or link.entry.label
+    noun = link.role or link.own_type or f'value of "{link.entry.label}"'
     if not statement.is_statement or not link.is_plain:
         return
     [fact] = statement.links

@@ -31,7 +31,8 @@ class Wording:
         """
         if things.is_named:
             names = (mention.name if mention.value else with_article(mention.name) for mention in things.mentions)
-            return f" {things.conjunction} ".join(names)
+            both = "both" if things.is_several and len(things.mentions) == 2 else ""
+            return joined(both, f" {things.conjunction} ".join(names))
         if things.is_count:
             return f"the number of {self.counted(things, kind)}"
         if things.is_statement:
@@ -40,12 +41,12 @@ class Wording:
             return self._aggregate(things)
         role = naming_role(things)
         if role:
-            return self._by_role(things, role, as_owner=as_owner)
+            return self._by_role(things, role, as_owner=as_owner, many=definite and things.is_many)
         noun = things.noun or kind
-        if things.top:
-            return f"the {things.top} {self.counted(things, kind)}"
+        if things.top or (definite and things.is_many):
+            return joined("the", things.top, self.counted(things, kind))
         relative = self.relative(things, noun)
-        if relative and (definite or things.is_ranked or (noun and things.links and all(map(has_gap, things.links)))):
+        if relative and (definite or things.is_ranked or _is_known_by_its_links(things, noun)):
             return joined("the", noun or "one", relative)
         if noun in ("", "person"):
             return joined("someone" if noun else "something", relative)
@@ -70,6 +71,9 @@ class Wording:
             return joined("a value", values.bound(link, self.style), self.phrase(other))
         if link.leads and link.sentence.apposition and other.is_named:
             return with_noun(link.sentence.apposition, other, self)
+        if link.leads and link.sentence.preposition == "as" and len(other.mentions) == 1 and other.names.islower():
+            # "Works as a writer".
+            return indefinite(other.names)
         return self.phrase(other, link.other_type, definite=definite, as_owner=as_owner)
 
     def role_phrase(self, link: Link, noun: str) -> str:
@@ -85,7 +89,7 @@ class Wording:
 
     def relative(self, things: Things, noun: str, *, many: bool = False) -> str:
         """All that is said of a set after its noun: "directed by Ozu", "that Lima is in and that has a port"."""
-        that = "who" if is_person(noun) else "that"
+        that = "who" if is_among(noun, words.PEOPLE) and noun not in words.DOERS else "that"
         links = in_reading_order([link for link in things.links if link.comparison != "during"])
         extras = self.memberships(things, noun, many=many)
         is_only = len(links) == 1 and not extras
@@ -105,7 +109,7 @@ class Wording:
         be = "are" if many else "is"
         said = [f"{be} also {plural(each) if many else indefinite(each)}" for each in things.classes[1:]]
         named = [Things(mentions=things.mentions, conjunction=things.conjunction)] if things.mentions else []
-        said += [f"{be} {self.phrase(each, noun, definite=True)}" for each in (*named, *things.also)]
+        said += [f"{be} {self.phrase(each, noun, definite=not each.is_many)}" for each in (*named, *things.also)]
         said += [f"{be} not {self.phrase(each, noun)}" for each in things.excluded]
         for alternatives in things.choices:
             said.append("either " + " or ".join(self._membership(each, noun, many) for each in alternatives))
@@ -128,7 +132,7 @@ class Wording:
     def clause(self, things: Things) -> str:
         """What a set's links say of the one in its `also`: "Ran was directed by Ozu"."""
         subject = self.phrase(things.also[0], things.noun, definite=True)
-        many = things.also[0].is_several
+        many = things.also[0].is_several or things.also[0].is_many
         rest = replace(things, also=things.also[1:], classes=("", *things.classes))
         said = [
             f"{subject} {each.replace(' also ', ' ', 1)}" for each in self.memberships(rest, things.noun, many=many)
@@ -172,6 +176,8 @@ class Wording:
             if link.other.is_named and link.is_plain and not link.value_type:
                 return f"with {self.other(link)} as the {link.other_role}"
         clause = self._bare()._relative_clause(link, "", "that", many=False, may_shorten=True)
+        if link.id.startswith("pq:") and link.other.is_named and link.is_plain and not clause.startswith("with "):
+            return f'with {self.other(link)} as the value of "{link.entry.label}"'
         return clause if clause.startswith("with ") else f"in {indefinite(link.own_type or 'case')} {clause}"
 
     def _bare(self) -> "Wording":
@@ -207,19 +213,19 @@ class Wording:
             return "with " + self._bare().predicate(link, noun, many=many).partition(" ")[2]
         return shortened(predicate) or f"{that} {predicate}"
 
-    def _by_role(self, things: Things, role: Link, *, as_owner: bool) -> str:
+    def _by_role(self, things: Things, role: Link, *, as_owner: bool, many: bool) -> str:
         """As in "the capital of Peru", "a child of Ada" and "Peru's capital"."""
         noun = role_noun(things, role)
         rest = replace(things, links=tuple(link for link in things.links if link is not role))
-        relative = self.relative(rest, noun)
-        if as_owner and is_one_of_many(role) and not relative:
+        relative = self.relative(rest, noun, many=many)
+        if many or (as_owner and is_one_of_many(role) and not relative):
             noun = plural(noun)
         may_be_possessive = len(role.other.mentions) == 1 and not (relative or self.qualifiers(role))
         is_personal = is_person(noun) and noun not in words.DOERS and not is_one_of_many(role)
         prefers_possessive = (as_owner or is_personal) and is_person(role.other_type or "person")
         if role.other.is_named and may_be_possessive and prefers_possessive and self.style.owners != "of":
             return f"{self.phrase(role.other)}'s {noun}"
-        is_definite = as_owner or not is_one_of_many(role)
+        is_definite = many or as_owner or not (is_one_of_many(role) or things.is_many)
         return joined(self.role_phrase(role, f"the {noun}" if is_definite else indefinite(noun)), relative)
 
     def _aggregate(self, things: Things) -> str:
@@ -234,6 +240,11 @@ class Wording:
             )
         unit = f"in {link.entry.unit}" if link.entry.unit else ""
         return joined("the", values.aggregated(things.aggregate, link), unit, "of", owners, self.qualifiers(link))
+
+
+def _is_known_by_its_links(things: Things, noun: str) -> bool:
+    """As "the team that Ada is in" is."""
+    return bool(noun and things.links) and all(map(has_gap, things.links)) and not things.is_many
 
 
 def shortened(predicate: str) -> str:

@@ -57,15 +57,14 @@ def _affirmed(link: Link, noun: str, nouns: NounPhrases, many: bool) -> str:
 
 
 def _sharing(link: Link, peer: str, many: bool) -> str:
-    """As in "has the same genre as Ran" and "shares a part with M5"."""
-    if _has_several(link) or (not link.sentence.role and link.other.classes and not link.other_role):
-        verb = "share" if many else "shares"
-        if link.other_role:
-            return f"{verb} {indefinite(shared_noun(link))} with {peer}"
-        same = f"the same {shared_noun(link)} as {peer}"
-        sentence = link.sentence if link.leads else link.sentence.turned
-        return sentence.predicate(same, many=many) if sentence else ""
-    return f"{_has(many)} the same {shared_noun(link)} as {peer}"
+    """As in "has the same genre as Ran", "shares a part with M5" and "is in the same country as Lima"."""
+    noun = shared_noun(link)
+    if _has_several(link):
+        return f"{'share' if many else 'shares'} {indefinite(noun)} with {peer}"
+    if link.other_role:
+        return f"{_has(many)} the same {noun} as {peer}"
+    sentence = link.sentence if link.leads else link.sentence.turned or link.sentence
+    return sentence.predicate(f"the same {noun} as {peer}", many=many)
 
 
 def _being(link: Link, nouns: NounPhrases, many: bool) -> str:

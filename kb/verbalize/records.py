@@ -20,9 +20,12 @@ def through_records(things: Things, lexicon: Lexicon) -> Things:
         return tuple(through_records(inner, lexicon) for inner in sets)
 
     links = [_facing_forwards(_link_through(link, lexicon)) for link in things.links]
+    asked = _unasked(links)
+    if links and not asked and len(things.also) == 1 and replace(things, links=(), also=()).is_empty:
+        return through_records(things.also[0], lexicon)
     return replace(
         things,
-        links=_unasked(links) or tuple(links[: not things.classes]),
+        links=asked or tuple(links[: not things.classes]),
         also=each(things.also),
         choices=tuple(map(each, things.choices)),
         excluded=each(things.excluded),

@@ -69,10 +69,8 @@ def peer_of(link: Link) -> Link | None:
 
 
 def shared_noun(link: Link) -> str:
-    """The noun in "the same genre as Ran", if there is one."""
-    if link.other_role or link.other.classes:
-        return link.other_role or link.other.noun
-    if head(link.other_type) not in words.DOERS:
-        return ""
-    is_their_deed = stems(head(link.other_type)) <= stems(link.entry.sentence)
-    return head(link.other_type) if is_their_deed else ""
+    """The noun in "the same genre as Ran" and "in the same country as Lima", if English has such a wording."""
+    if link.other_role:
+        return link.other_role
+    can_lead = link.leads or (link.sentence.turned and link.sentence.is_copula)
+    return (link.other.noun or link.other_type) if can_lead else ""

@@ -88,17 +88,16 @@ class Sentence:
         """All but the first end: "reports to Bob", "are not in stock"."""
         if negated:
             auxiliary, verb = self._split(many)
-            return joined(auxiliary, "not", self.adverb, verb, self.before, second, self.after)
+            return joined(auxiliary, "not", self.adverb, verb, self._before(many), second, self.after)
         if not many:
             return joined(self.adverb, self.verb, self.before, second, self.after)
-        article, _, noun = self.before.partition(" ")
-        before = plural(noun) if self.is_copula and article in ("a", "an") else self.before
-        return joined(self.adverb, plural_verb(self.verb), before, second, self.after)
+        return joined(self.adverb, plural_verb(self.verb), self._before(many), second, self.after)
 
     def inverted(self, first: str, second: str = "", *, many: bool = False, negated: bool = False) -> str:
         """As a question goes on: "does Alice report to"."""
         auxiliary, verb = self._split(many)
-        return joined(auxiliary, first, "not" if negated else "", self.adverb, verb, self.before, second, self.after)
+        subject = joined(first, "not" if negated else "")
+        return joined(auxiliary, subject, self.adverb, verb, self._before(many), second, self.after)
 
     def with_verb(self, verb: str) -> "Sentence":
         return replace(self, verb=verb)
@@ -107,6 +106,11 @@ class Sentence:
     def _is_auxiliary(self) -> bool:
         is_perfect = self.verb in ("has", "had") and is_participle(self.before.partition(" ")[0])
         return self.is_copula or is_perfect or self.verb in _MODALS
+
+    def _before(self, many: bool) -> str:
+        """As in "are members of" for "is a member of"."""
+        article, _, noun = self.before.partition(" ")
+        return plural(noun) if many and self.is_copula and article in ("a", "an") else self.before
 
     def _split(self, many: bool) -> tuple[str, str]:
         """The auxiliary that a question or a negation takes, and what is left of the verb."""

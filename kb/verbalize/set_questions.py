@@ -24,13 +24,23 @@ def which(asked: Things, wording: Wording) -> Iterator[str]:
     if asked.is_named:
         yield f"what {'are' if asked.is_several else 'is'} {wording.phrase(asked)}"
         return
+    if _leaves_out_its_own_name(asked):
+        # "Which other films have the same genre as Ran".
+        others = replace(asked, excluded=(), classes=(f"other {asked.noun or 'thing'}", *asked.classes[1:]))
+        body = _body(others, wording, many=True)
+        if body:
+            yield joined(wording.style.wh, plural(others.noun), *body)
     if wording.style.owners == "terse":
         yield from _terse_chain(asked)
     if len(asked.links) == 1 and asked.is_plain and len(asked.classes) < 2 and not asked.top:
         yield from _about_one_link(asked, asked.links[0], wording)
     role = naming_role(asked)
     if role and role.sentence.role and len(asked.links) > 1 and not asked.classes:
-        yield _by_role(asked, role, wording)
+        # "Which children of Ada were born in Paris", since a clause after "Ada" would seem to be about her.
+        as_class = replace(asked, classes=(role.role,))
+        body = _body(as_class, wording, many=is_one_of_many(role))
+        if body:
+            yield joined(_wh(as_class, wording.style, many=is_one_of_many(role), is_modified=True), *body)
     many = _expects_several(asked, wording.style)
     yield from _among(asked, wording)
     body = _body(asked, wording, many=many)
@@ -41,6 +51,13 @@ def which(asked: Things, wording: Wording) -> Iterator[str]:
     yield (
         f"{wh} are {wording.phrase(asked)}" if asked.top else joined(wh, "is the", noun, wording.relative(asked, noun))
     )
+
+
+def _leaves_out_its_own_name(asked: Things) -> bool:
+    if len(asked.excluded) != 1 or not asked.excluded[0].is_named:
+        return False
+    named = [each.mentions for link in asked.links for each in link.other.walk() if each.mentions]
+    return named == [asked.excluded[0].mentions]
 
 
 def _among(asked: Things, wording: Wording) -> Iterator[str]:
@@ -107,7 +124,8 @@ def _about_one_link(asked: Things, link: Link, wording: Wording) -> Iterator[str
     yield from _name_first(asked, link, wording)
     if has_gap(link) and link.other.links and sentence.before in words.PREPOSITIONS and asked.noun and link.is_plain:
         # "In which country is the city that...", since a preposition would be lost after a long subject.
-        yield joined(sentence.before, wording.style.wh, asked.noun, wording.inverted(link, sentence.leading_to("")))
+        noun = plural(asked.noun) if asked.is_many else asked.noun
+        yield joined(sentence.before, wording.style.wh, noun, wording.inverted(link, sentence.leading_to("")))
 
 
 def _name_first(asked: Things, link: Link, wording: Wording) -> Iterator[str]:
@@ -144,14 +162,13 @@ def _by_role(asked: Things, role: Link, wording: Wording) -> str:
     """As in "what is the capital of Peru" and "who are the children of Ada"."""
     noun = role_noun(asked, role)
     wh = "who" if is_person(noun) or is_person(role.own_type) else "what"
-    rest = replace(asked, links=tuple(link for link in asked.links if link is not role))
-    many = is_one_of_many(role)
+    many = asked.is_many if role.entry.several else is_one_of_many(role)
     unit = f"in {role.entry.unit}" if role.entry.unit and role.end == "o" else ""
     if role.other.is_named:
         phrase = joined(wording.role_phrase(role, f"the {plural(noun) if many else noun}"), unit)
     else:
         phrase = wording.role_phrase(role, joined("the", plural(noun) if many else noun, unit))
-    return joined(wh, "are" if many else "is", phrase, wording.relative(rest, noun, many=many))
+    return joined(wh, "are" if many else "is", phrase)
 
 
 def how_many(asked: Things, wording: Wording) -> Iterator[str]:
@@ -267,6 +284,8 @@ def _expects_several(asked: Things, style: Style) -> bool:
     """Many employees work for one company, but one company has many employees."""
     if asked.top:
         return True
+    if asked.links and all(link.entry.several for link in asked.links) and head(asked.noun) not in words.MASS_NOUNS:
+        return asked.is_many and bool(asked.noun) and not _is_about_people(asked)
     if style.number == "singular" or asked.is_ranked or not asked.noun or _is_about_people(asked):
         return False
     if head(asked.noun) in words.MASS_NOUNS:

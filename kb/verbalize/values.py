@@ -1,10 +1,11 @@
 """Predicates about numbers, dates and other literals: "costs more than 5", "was founded first"."""
 
 import re
+from dataclasses import replace
 
 from . import words
 from .descriptions import Link
-from .english import indefinite, is_adverb, is_among, is_noun, is_plural, plural, plural_verb
+from .english import indefinite, is_adverb, is_among, is_noun, is_plural, plural, plural_verb, singular
 from .sentences import Sentence, joined
 from .styles import Style
 
@@ -62,6 +63,7 @@ def valued(link: Link, value: str, style: Style, *, many: bool) -> str:
         limit = _AMOUNTS["short"][link.comparison]
         if _counts(sentence):
             limit = limit.replace("less", "fewer")
+            sentence = replace(sentence, after=singular(sentence.after)) if value == "1" else sentence
         return sentence.predicate(joined(limit, value), many=many)
     if link.value_type == "text" and not link.comparison:
         return joined(has, "the", link.other_role, value)

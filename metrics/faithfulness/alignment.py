@@ -101,6 +101,8 @@ class Alignment:
         passed_over = passed_over.union(*(SPELT_OUT.get(operator, ()) for operator in operators))
         if self.asked.is_ask:
             passed_over |= {"true"}
+        if any(link.is_repeated for link in self.links):
+            passed_over |= {"directly", "indirectly"}
         words = enumerate(self.reading.words)
         return [at for at, word in words if at not in self._taken and word.text not in passed_over]
 

@@ -38,7 +38,7 @@ def _by_noun(alignment: Alignment) -> Iterator[Finding]:
     said = [at for at in places if at == places[0] or not may_be_verb(reading.text(at))]
     own = content_stems(" ".join(_own_nouns(asked)))
     is_far_noun = any(reading.text(at) == head(link.other_type) for at in said for link in asked.links)
-    is_own_noun = _names_class(alignment) or any(alignment.fits(at, each) for at in said for each in own)
+    is_own_noun = _names_class(alignment) or any(alignment.fits(at, each) for at in places for each in own)
     if not said or is_own_noun or not (own or is_far_noun):
         return
     word = reading.words[said[0]]

@@ -116,6 +116,9 @@ def _other_operators(alignment: Alignment) -> Iterator[str]:
     for operator, said in SPELT_OUT.items():
         if operator in wanted and not alignment.reading.has_any(said):
             yield f"it does not say {said[0]!r}"
+    is_repeated = any(link.is_repeated and not link.entry.transitive for link in alignment.links)
+    if is_repeated and not alignment.reading.has_any(["indirectly"]):
+        yield 'it does not say "directly or indirectly"'
     text = " ".join(word.text for word in alignment.reading.words)
     extremes = {str(found.lastgroup)[3:] for found in _EXTREME.finditer(text)}
     if alignment.asked.aggregate in ("MIN", "MAX") and alignment.asked.aggregate not in extremes:
@@ -179,7 +182,7 @@ def _count_problems(alignment: Alignment) -> Iterator[str]:
         return
     asks_for_amount = not asked.classes and any(link.end == "o" and _may_be_amount(link) for link in asked.links)
     counted = re.search(r"\bhow many (\w+)", text)
-    labels = content_stems(" ".join(link.entry.label for link in asked.links if link.entry.source == "rule"))
+    labels = content_stems(" ".join(link.entry.label for link in asked.links if link.entry.is_guess))
     if counted and not asked.classes and counted[1] in UNITS and stem(counted[1]) in labels:
         return
     if re.search(r"\bhow many\b|^what (is the )?number of", text) and not asks_for_amount:

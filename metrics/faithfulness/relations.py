@@ -125,6 +125,8 @@ def _goes_without_saying(alignment: Alignment, link: Link) -> bool:
     operators = alignment.operator_words if link.ranking or link.comparison else ()
     if any(alignment.fits(at, stem(cue.word)) for at in operators for cue in cues):
         return True
+    if link.entry.qualifier.startswith("on ") and (reading.places(link.other) or reading.has_any(["when"])):
+        return not link.comparison or bool(alignment.operator_words)
     if link.entry.qualifier:
         said = link.entry.qualifier.partition("{o}")[0].split()
         for at in reading.places(link.other)[:1]:

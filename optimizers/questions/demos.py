@@ -7,7 +7,7 @@ import dspy
 
 from ...data import starter_questions
 from ...errors import InputError
-from ...kb.forms.sexpr import parse
+from ...kb.forms import parse
 from ...kb.verbalize.lexicon import BUILT_IN, Lexicon
 from ...kb.verbalize.questions import subquestions, template_question
 from ...lm.batching import answered

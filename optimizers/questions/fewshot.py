@@ -9,10 +9,10 @@ import dspy
 from dspy.teleprompt.teleprompt import Teleprompter
 
 from ...errors import InputError
+from ...kb.forms import parse
 from ...kb.forms.ast import Form
-from ...kb.forms.sexpr import parse
 from ...kb.verbalize.analysis import analyse
-from ...kb.verbalize.lexicon import Lexicon
+from ...kb.verbalize.lexicon import Entry, Lexicon
 from ...programs.learned import self_hosted
 from ...programs.questions.labelled import learn_entries
 from ...programs.questions.program import KQGCoT
@@ -87,8 +87,11 @@ class _Compilation:
             verified=self._method.prompt in ("template", "rewrite"),
             by_similarity=self._method.ordering == "similarity",
         )
-        own_entries = program.learned.state.own_entries
-        program.learned.state = QuestionState(method=self._name, writer=writer, own_entries=own_entries)
+        before = program.learned.state
+        hints = {id: entry for id, entry in before.learned_entries.items() if not entry.sentence}
+        program.learned.state = QuestionState(
+            method=self._name, writer=writer, own_entries=before.own_entries, learned_entries=hints
+        )
         self._forms = [_parsed(row, number, program.lexicon) for number, row in enumerate(rows, 1)]
 
     def run(self) -> None:
@@ -152,7 +155,7 @@ class _Compilation:
     def _learn_wording(self, labelled: Sequence[dspy.Example]) -> None:
         pairs = [(parse(row.logical_form, row.get("names")), row.question) for row in labelled if row.get("question")]
         lexicon = self._program.lexicon
-        self._update(learned_entries=learn_entries((analyse(form, lexicon), question) for form, question in pairs))
+        self._add_entries(learn_entries((analyse(form, lexicon), question) for form, question in pairs))
         if self._lm and is_capable(self._lm):
             self._update(capable=[self._lm.model])
         self._learn_from_model(self._options.teacher or (self._lm if self._program.learned.state.capable else None))
@@ -161,8 +164,10 @@ class _Compilation:
 
     def _learn_from_model(self, lm: dspy.BaseLM | None) -> None:
         if lm:
-            entries = described(lm, self._rows, self._forms, self._program.lexicon)
-            self._update(learned_entries=self._program.learned.state.learned_entries | entries)
+            self._add_entries(described(lm, self._rows, self._forms, self._program.lexicon))
+
+    def _add_entries(self, entries: dict[str, Entry]) -> None:
+        self._update(learned_entries=self._program.learned.state.learned_entries | entries)
 
     def _add_demonstrations(self, pool: Pool, picked: Sequence[int], labelled: Sequence[int]) -> None:
         options = self._options

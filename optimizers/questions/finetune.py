@@ -8,7 +8,7 @@ import dspy
 from dspy.clients.utils_finetune import TrainDataFormat
 
 from ...errors import InputError
-from ...kb.forms.sexpr import parse
+from ...kb.forms import parse
 from ...programs.predictors import model_of
 from ...programs.questions.demos import DemoCache, rewrite_demo
 from ...programs.questions.program import KQGCoT

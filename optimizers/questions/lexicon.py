@@ -6,6 +6,7 @@ from functools import partial
 
 import dspy
 
+from ...data.questions.carried import answers_of
 from ...kb.forms.ast import Form
 from ...kb.verbalize.analysis import analyse
 from ...kb.verbalize.descriptions import Link, Things
@@ -38,19 +39,16 @@ def described(
 
 def _facts(asked: Things, answer: str) -> Iterator[tuple[Link, str]]:
     for link in asked.all_links:
-        if link.other.is_named and not link.comparison:
-            own = answer if link in asked.links and not asked.is_count else "?"
+        if link.other.is_named and link.is_plain and not link.is_repeated:
+            own = answer if link in asked.links and asked.is_plain and not asked.is_ask else "?"
             ends = (own, link.other.mentions[0].name)
             subject, object = ends if link.end == "s" else reversed(ends)
             yield link, f"({subject}, {link.entry.label}, {object})"
 
 
 def _first_answer(row: dspy.Example) -> str:
-    answer = row.get("answer")
-    first = answer[0] if isinstance(answer, list) and answer else answer
-    if isinstance(first, dict):
-        first = first.get("entity_name") or first.get("answer_argument")
-    return first if isinstance(first, str) and first else "?"
+    answers = answers_of(row)
+    return answers[0].label if answers else "?"
 
 
 def _most_telling(facts: Iterable[str]) -> tuple[str, ...]:

@@ -8,8 +8,8 @@ from typing import Any
 import dspy
 
 from ...errors import InputError, UnusableRow
+from ...kb.forms import parse
 from ...kb.forms.ast import Form
-from ...kb.forms.sexpr import parse
 from ...kb.verbalize.lexicon import Lexicon
 from ...signatures.adapter import Fields
 from .describe import GrowingLexicon

@@ -37,8 +37,9 @@ def describe(lm: dspy.BaseLM, wanted: Wanted) -> Entry | None:
     known = [guessed.description]
     if guessed.subject_type:
         known.append(f"Its subjects are of the type {guessed.subject_type}.")
-    if guessed.value_type:
-        known.append(f"Its objects are of the type {guessed.value_type}.")
+    shown = guessed.object_type if guessed.source == "graph" else guessed.value_type
+    if shown:
+        known.append(f"Its objects are of the type {shown}.")
     inputs = {"relation": guessed.label, "description": " ".join(known), "facts": "; ".join(wanted.facts)}
     reply = ask_aside(lm, DescribeRelation, DESCRIBED, inputs, max_tokens=64)
     object_type = _type(reply.object_type)
@@ -46,7 +47,7 @@ def describe(lm: dspy.BaseLM, wanted: Wanted) -> Entry | None:
         entry = Entry(
             sentence=(reply.sentence or "").strip('"`'),
             subject_type=guessed.subject_type or _type(reply.subject_type),
-            object_type=guessed.value_type or ("" if object_type == "class" else object_type),
+            object_type=shown or ("" if object_type == "class" else object_type),
             symmetric=guessed.symmetric,
             source="model",
             confidence=hp.MODEL_CONFIDENCE,
@@ -79,7 +80,7 @@ def _type(reply: str | None) -> str:
 
 
 def guessed_entries(asked: Things) -> dict[str, Entry]:
-    return {id: entry for id, entry in asked.entries.items() if entry.source == "rule"}
+    return {id: entry for id, entry in asked.entries.items() if entry.is_guess}
 
 
 class GrowingLexicon:

@@ -63,7 +63,7 @@ def _is_simple(asked: Things) -> bool:
         return False
     [link] = asked.links
     is_plain = link.is_plain and not (link.value_type or link.entry.value_type or link.qualifiers or link.is_repeated)
-    return is_plain and len(link.other.mentions) == 1 and link.entry.source == "rule"
+    return is_plain and len(link.other.mentions) == 1 and link.entry.is_guess
 
 
 def _sentence(asked: Things, question: str) -> str:

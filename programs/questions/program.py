@@ -8,8 +8,8 @@ from typing import Any
 import dspy
 
 from ...errors import InputError
+from ...kb.forms import parse
 from ...kb.forms.ast import Form
-from ...kb.forms.sexpr import parse
 from ...kb.labels import fold
 from ...kb.verbalize.lexicon import Entry, Lexicon
 from ...kb.verbalize.questions import drafts
@@ -58,13 +58,19 @@ class KQGCoT(Program):
         state = self.learned.state
         self.learned.state = state.model_copy(update={"own_entries": state.own_entries | dict(entries)})
 
+    def use_schema(self, hints: Mapping[str, Entry]) -> None:
+        """Word relations by the labels and types that a graph shows, as `Schema.entries` gives them."""
+        state = self.learned.state
+        worded = {id: entry for id, entry in state.learned_entries.items() if entry.sentence}
+        self.learned.state = state.model_copy(update={"learned_entries": state.learned_entries | dict(hints) | worded})
+
     def forward(
         self, logical_form: str, names: Mapping[str, str] | None = None, n: int = 1, seed: int = 0, **added: Any
     ) -> dspy.Prediction:
         """Write the form's question.
 
         Args:
-            logical_form: An s-expression.
+            logical_form: An s-expression or a SPARQL query.
             names: The names of its ids.
             n: How many distinct wordings are wanted.
             seed: Seeds the sampling of further wordings.
@@ -73,7 +79,8 @@ class KQGCoT(Program):
         Returns:
             The `question`, its `steps`, up to `n - 1` `alternatives`, and a `status` that says who wrote it or that it
             is unsure. `problems` says what is in doubt. `rejected` maps a question of the model's that was set aside
-            to the reasons. `entries` are the lexicon's entries that the question rests on.
+            to the reasons. `notes` name what a query has that is no part of a question. `entries` are the
+            lexicon's entries that the question rests on.
         """
         if n < 1:
             raise InputError(f"n must be 1 or more, not {n}")
@@ -156,5 +163,6 @@ def _prediction(query: Query, written: Sequence[Written], n: int, phrases: Seque
         status="unsure" if guesses and not is_unchecked else best.status,
         problems=list(best.problems) if is_unchecked else guesses,
         rejected={best.rejected: list(best.problems)} if best.problems and not is_unchecked else {},
+        notes=list(query.form.notes),
         entries=entries,
     )

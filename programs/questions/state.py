@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, PlainSerializer
 
+from ...kb.forms import parse
 from ...kb.forms.ast import Form
-from ...kb.forms.sexpr import parse
 from ...kb.verbalize.lexicon import Entry
 from ...kb.verbalize.styles import Style
 from ...signatures.questions import Rationale

@@ -73,7 +73,7 @@ QUESTIONS = {
         "Who acted in Ran as Jo?"
     ),
     "(AND (JOIN (R a.actor.films) Ada) (JOIN a.film.release_date 2012-12-25^^attribute))": (
-        "What are the films of Ada released on 2012-12-25?"
+        "Which films of Ada were released on 2012-12-25?"
     ),
 }
 

@@ -39,7 +39,7 @@ class FactTask:
     summary = staticmethod(records.summary)
     unreadable_share = staticmethod(records.unreadable_share)
 
-    def rows(self, program: PromptEnsemble, options: PredictOptions) -> Iterator[dspy.Example]:
+    def rows(self, program: PromptEnsemble, options: PredictOptions, session: Session) -> Iterator[dspy.Example]:
         catalogue = program.catalogue
         wanted = {catalogue[name].name for name in options.relations}
         only = only_relation(catalogue, options.relations)
@@ -57,10 +57,9 @@ class FactTask:
                 yield row
 
     def row_options(self, options: PredictOptions) -> dict[str, Any]:
-        if options.n > 1 or options.lexicon:
-            raise InputError(
-                f"--{'lexicon' if options.lexicon else 'n'} is for questions, and this program predicts facts"
-            )
+        for name, is_given in (("n", options.n > 1), ("lexicon", options.lexicon), ("graph", options.graph)):
+            if is_given:
+                raise InputError(f"--{name} is for questions, and this program predicts facts")
         return {"min_precision": options.min_precision}
 
     def bind(self, program: PromptEnsemble, options: PredictOptions, session: Session) -> None:

@@ -13,7 +13,7 @@ import dspy
 import numpy as np
 
 from ....errors import InputError
-from ....kb.forms.sexpr import parse
+from ....kb.forms import parse
 from ....kb.verbalize.lexicon import Lexicon
 from ....lm.batching import answered
 from ....metrics import score_questions

@@ -7,17 +7,20 @@ import dspy
 
 from ....data.questions.readers import stream_questions
 from ....errors import InputError, UnusableRow
-from ....kb.forms.sexpr import parse
+from ....kb.forms import parse
 from ....kb.verbalize.analysis import analyse
 from ....kb.verbalize.lexicon import Lexicon
 from ...console import say_some
+from ...graphs import UserGraph
 
 Rows = Iterable[dspy.Example | UnusableRow]
 
 
-def usable_questions(path: Path, encoding: str, lexicon: Lexicon | None = None) -> list[dspy.Example]:
+def usable_questions(
+    path: Path, encoding: str, lexicon: Lexicon | None = None, graph: UserGraph | None = None
+) -> list[dspy.Example]:
     """A file's usable rows; with a lexicon, only those that it can word. The others are reported."""
-    rows = stream_questions(path, encoding=encoding)
+    rows = stream_questions(path, encoding=encoding, name_ids=graph and graph.name_ids)
     outcomes = list(wordable(rows, lexicon) if lexicon else rows)
     say_some(f"Rows of {path} without a usable form", [str(each) for each in outcomes if isinstance(each, UnusableRow)])
     usable = [each for each in outcomes if not isinstance(each, UnusableRow)]

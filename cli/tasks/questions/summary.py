@@ -7,7 +7,7 @@ from pathlib import Path
 import dspy
 
 from ....data.questions.lexicons import lexicon_text
-from ....kb.forms.sexpr import parse
+from ....kb.forms import parse
 from ....kb.verbalize.questions import template_question
 from ....metrics import score_questions
 from ....optimizers.questions.lexicon import used_entries

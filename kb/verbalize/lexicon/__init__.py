@@ -103,7 +103,9 @@ def _entities(hints: Entry) -> str:
 
 def _shown_by_graph(hints: Entry, found: Entry) -> dict[str, Any]:
     """The types that a graph shows are surer than any guessed ones. A value's type has already shaped the sentence."""
-    shown: dict[str, Any] = {"description": hints.description} if hints.description else {}
+    shown: dict[str, Any] = hints.model_dump(include={"description", "several"}, exclude_defaults=True)
+    if hints.label and found.is_guess:
+        shown["source"] = "graph"
     if hints.subject_type:
         shown["subject_type"] = _class_noun("", hints.subject_type)
     if hints.object_type and not (found.value_type or hints.value_type):

@@ -7,7 +7,9 @@ from pydantic import BaseModel, field_validator, model_validator
 
 from ..sentences import End, Sentence, read_sentence
 
-Source = Literal["user", "built-in", "labels", "model", "rule"]
+Source = Literal["user", "built-in", "labels", "model", "rule", "graph"]
+"""An entry from `graph` is a rule's, with the types that the user's graph shows."""
+Several = Literal["", "subjects", "objects", "both", "neither"]
 VALUE_TYPES = ("date", "number", "text", "boolean", "class")
 """Types that say how an object is worded, and are not a noun for it."""
 SURE = 0.5
@@ -24,6 +26,7 @@ class Entry(BaseModel, frozen=True, extra="forbid"):
         object_noun: Fits "{o} is the ... of {s}".
         subject_type: What every subject is, such as "person" or "film".
         object_type: The same for objects, or one of `VALUE_TYPES`.
+        several: At which end there tend to be several for one at the other. It decides between singular and plural.
         unit: Follows a number.
         symmetric: Whether the relation holds both ways.
         transitive: Whether its sentence also holds over several steps, as "is part of" does.
@@ -42,6 +45,7 @@ class Entry(BaseModel, frozen=True, extra="forbid"):
     object_noun: str = ""
     subject_type: str = ""
     object_type: str = ""
+    several: Several = ""
     unit: str = ""
     symmetric: bool = False
     transitive: bool = False
@@ -81,6 +85,10 @@ class Entry(BaseModel, frozen=True, extra="forbid"):
     @property
     def is_sure(self) -> bool:
         return self.confidence >= SURE
+
+    @property
+    def is_guess(self) -> bool:
+        return self.source in ("rule", "graph")
 
     @property
     def value_type(self) -> str:

@@ -163,7 +163,7 @@ def _boolean(label: _Label) -> _Reading | None:
         is_a_need = last in ("required", "needed")
         said = joined(conjugate(last, "VBZ"), *label.parts[:-1]) if is_a_need else f"is {label.text}"
         return _Reading(f"{{s}} {said}", confidence=_LIKELY)
-    if first in PREPOSITIONS or is_adjective(last) or is_participle(last) or "ADJ" in lemmas(last):
+    if first in PREPOSITIONS or is_adjective(last) or is_participle(last) or "ADJ" in lemmas(last) or "-" in last:
         return _Reading(f"{{s}} is {label.text}")
     return _Reading(f"{{s}} is marked as {label.text}", confidence=_LIKELY)
 
