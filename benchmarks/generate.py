@@ -4,6 +4,7 @@ python -m benchmarks.generate speed | scale [--triples N] | agreement [--count N
 """
 
 import argparse
+import logging
 import random
 import resource
 import sys
@@ -61,6 +62,8 @@ def agreement(options: argparse.Namespace) -> None:
     """Answers must be equal as strings."""
     import rdflib
 
+    # It prints a traceback for each malformed literal in starwars.ttl.
+    logging.getLogger("rdflib.term").setLevel(logging.ERROR)
     wrong = 0
     for name in GRAPHS:
         print(name, end=": ")

@@ -1,7 +1,7 @@
 """What the rest of the package asks of a graph, wherever it is kept."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from ...errors import RunError
@@ -23,7 +23,7 @@ class QueryTimeout(RunError):
 
 class Graph(Protocol):
     language: str
-    prefixes: Mapping[str, str]
+    prefixes: dict[str, str]
     """The namespaces that its files declare."""
     spellings: Spellings
     scan_limit: int

@@ -12,7 +12,7 @@ from contextlib import suppress
 from decimal import Decimal
 from html import unescape
 
-from .terms import XSD, Term, read_literal, write_literal
+from .terms import XSD, Term, ordered_value, read_literal, write_literal
 
 SHORT_TEXT = 40
 """The most characters in a text that a question may quote."""
@@ -62,7 +62,8 @@ class Spellings:
     def lexical_form(self, term: Term, relation: Term) -> str | None:
         """An object of a relation as rdflib reads it from the files, or None if they spell it in two ways."""
         literal = read_literal(term)
-        if literal.kind in ("text", "other"):
+        is_malformed = literal.kind in ("number", "date") and ordered_value(term) is None
+        if is_malformed or literal.kind in ("text", "other"):
             return literal.text
         texts = [literal.text]
         if XSD + literal.datatype in _LOSSY:

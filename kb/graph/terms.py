@@ -23,6 +23,7 @@ _KINDS = {
     "gYearMonth": "period",
 }
 _NUMBER_TYPE = re.compile(r"decimal|float|double|(unsigned)?(int|long|short|byte)|\w*integer", re.IGNORECASE)
+_FRACTIONAL = ("decimal", "float", "double")
 _WRITABLE_IRI = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]*')
 
 
@@ -82,7 +83,9 @@ def ordered_value(term: Term) -> Decimal | datetime | None:
     try:
         if literal.kind == "number":
             number = Decimal(literal.text)
-            return number if number.is_finite() else None
+            # "0.9"^^xsd:integer is no number to SPARQL.
+            is_valid = literal.datatype in _FRACTIONAL or literal.text.lstrip("+-").isdecimal()
+            return number if is_valid and number.is_finite() else None
         if literal.datatype == "date":
             return datetime.fromisoformat(literal.text[:10])
         return datetime.fromisoformat(literal.text) if literal.kind == "date" else None

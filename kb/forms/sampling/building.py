@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from random import Random
 from typing import TypeVar
 
-from ...graph.neighbours import flipped
+from ...graph.neighbours import TooMany, flipped
 from ...graph.schema import Schema
 from ...graph.spellings import SHORT_TEXT, Spellings
 from ...graph.terms import Term, is_iri, is_literal, read_literal
@@ -100,6 +100,17 @@ class Builder:
         edges = self.edges_at(node, avoid, ("entity", "text", "boolean"))
         edge = self.pick([edge for edge in edges if not self.schema.relations[edge.id].is_key])
         return self.join(edge, self.pick(self.schema.neighbours.of(node, edge)))
+
+    def and_more(self, node: Join, member: Term) -> And:
+        """A set, and one more thing that is true of its member. Engines start from the first, so no hub comes first."""
+        more = self.constraint(member)
+        if more.target == node.target:
+            raise Rejected(reasons.NO_PATTERN)
+        try:
+            self.evaluator.members(node)
+        except TooMany:
+            return And(more, node)
+        return And(node, more)
 
     def typed(self, node: Node, edge: Edge, witness: Term, *, may_narrow: bool = False) -> Node:
         """The set with a class that its member `witness` is in, if there is one. `edge` leads from its members."""

@@ -59,12 +59,9 @@ class Checker:
     def _has_only(self, variant: Node, members: Members) -> bool:
         try:
             return self._evaluator.members(variant) == members
-        except TooMany:
+        except (TooMany, Rejected):
             # One row more than the answer has is enough to tell.
             return len(self._graph.select(to_sparql(variant), len(members) + 1)) == len(members)
-        except Rejected as rejected:
-            # What stood in the way, such as a blank node, is not among the members, so the sets differ.
-            return rejected.reason not in (reasons.BLANK, reasons.SUBCLASS, reasons.UNFIT_VALUE)
 
     def _wins_anyway(self, node: Extreme, wider: Node) -> bool:
         """Among more than can be listed, the same winners are taken to be too unlikely to pay for the query."""

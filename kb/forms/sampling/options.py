@@ -84,7 +84,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class SampleResult:
-    """`shortfall` says why there are fewer rows than were asked for. `rejected` counts the forms set aside, by reason."""
+    """`shortfall` says why there are too few rows, if there are. `rejected` counts the forms set aside, by reason."""
 
     rows: list[Sample]
     shortfall: list[str]

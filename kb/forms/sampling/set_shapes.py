@@ -51,8 +51,7 @@ def same(builder: Builder, edge: Edge) -> Node:
 
 def both(builder: Builder, edge: Edge) -> Node:
     member, end = builder.fact(edge)
-    first = builder.join(edge, end)
-    return builder.typed(And(first, builder.constraint(member)), edge, member)
+    return builder.typed(builder.and_more(builder.join(edge, end), member), edge, member)
 
 
 def either(builder: Builder, edge: Edge) -> Node:
@@ -66,6 +65,8 @@ def but_not(builder: Builder, edge: Edge) -> Node:
     kept = builder.typed(builder.join(edge, end), edge, member)
     others = sorted(builder.evaluator.members(kept) - {member})
     excluded = builder.constraint(builder.pick(others))
+    if excluded.target == builder.leaf(end):
+        raise Rejected(reasons.NO_PATTERN)
     node = And(kept, Not(excluded))
     # Where the graph is silent about an answer, the negation would only find a gap in the data.
     if not all(builder.evaluator.follow(builder.evaluator.members(node), excluded.path[0]).values()):
@@ -75,9 +76,9 @@ def but_not(builder: Builder, edge: Edge) -> Node:
 
 def count(builder: Builder, edge: Edge) -> Node:
     member, end = builder.fact(edge)
-    node: Node = builder.join(edge, end)
+    node = builder.join(edge, end)
     if builder.mix.max_hops > 1 and builder.chance(SECOND_CONSTRAINT):
-        node = And(node, builder.constraint(member))
+        node = builder.and_more(node, member)
     node = builder.typed(node, edge, member, may_narrow=True)
     # Nobody asks how many capitals a country has.
     if len(builder.evaluator.members(node)) < 2:

@@ -22,17 +22,17 @@ COMPOSITIONAL = 0.05
 """Shares of all rows, in GrailQA's proportions. The i.i.d. rows make up the rest of dev and test."""
 OVERSHOOT = 1.25
 """A relation or a composition leaves with all its rows, so a level may exceed its share by this factor."""
+EXTRA_SHARES = (0.0, 0.02, 0.04, 0.06)
+"""Added in turn to the harder levels while dev and test are short, as in a small set where few templates recur."""
+
+Groups = list[list[int]]
+"""Rows by their index. A group goes to dev or to test as a whole."""
 
 
 def with_splits(rows: Sequence[Sample], schema: Schema, rng: Random) -> list[Sample]:
-    train = set(range(len(rows)))
-    held = {"zero-shot": _new_relations(rows, schema, train, rng)}
-    held["compositional"] = _new_compositions(rows, schema, train, rng)
-    held["i.i.d."] = _seen_templates(rows, train, rng)
-
     placed = list(rows)
     sizes = {"dev": 0, "test": 0}
-    for level, groups in held.items():
+    for level, groups in _held_out(rows, schema, rng).items():
         for group in sorted(groups, key=len, reverse=True):
             split = min(("test", "dev"), key=sizes.__getitem__)
             sizes[split] += len(group)
@@ -41,13 +41,26 @@ def with_splits(rows: Sequence[Sample], schema: Schema, rng: Random) -> list[Sam
     return placed
 
 
-def _new_relations(rows: Sequence[Sample], schema: Schema, train: set[int], rng: Random) -> list[list[int]]:
+def _held_out(rows: Sequence[Sample], schema: Schema, rng: Random) -> dict[str, Groups]:
+    kept = round((1 - HELD_OUT) * len(rows))
+    held: dict[str, Groups] = {}
+    for extra in EXTRA_SHARES:
+        train = set(range(len(rows)))
+        held["zero-shot"] = _new_relations(rows, schema, train, (ZERO_SHOT + extra) * len(rows), rng)
+        wanted = min((COMPOSITIONAL + extra) * len(rows), len(train) - kept)
+        held["compositional"] = _new_compositions(rows, schema, train, wanted, rng)
+        held["i.i.d."] = _seen_templates(rows, train, kept, rng)
+        if len(train) <= kept:
+            break
+    return held
+
+
+def _new_relations(rows: Sequence[Sample], schema: Schema, train: set[int], wanted: float, rng: Random) -> Groups:
     """Takes out every row of some relations, and of their inverses."""
     users: defaultdict[str, set[int]] = defaultdict(set)
     for index, row in enumerate(rows):
         for id in relations_in(row.form.root):
             users[schema.families[id]].add(index)
-    wanted = ZERO_SHOT * len(rows)
     taken: set[int] = set()
     for family in rng.sample(sorted(users), len(users)):
         if len(taken) < wanted and len(taken | users[family]) <= OVERSHOOT * wanted:
@@ -56,14 +69,13 @@ def _new_relations(rows: Sequence[Sample], schema: Schema, train: set[int], rng:
     return [[index] for index in sorted(taken)]
 
 
-def _new_compositions(rows: Sequence[Sample], schema: Schema, train: set[int], rng: Random) -> list[list[int]]:
+def _new_compositions(rows: Sequence[Sample], schema: Schema, train: set[int], wanted: float, rng: Random) -> Groups:
     """Takes out every row of some compositions, each of whose parts stays behind in another row."""
     groups: defaultdict[str, list[int]] = defaultdict(list)
     for index in sorted(train):
         groups[composition(rows[index].form.root, schema)].append(index)
     atoms = {index: _atoms(rows[index]) for index in train}
     in_train = Counter(atom for index in train for atom in atoms[index])
-    wanted = COMPOSITIONAL * len(rows)
     taken = []
     size = 0
     for group in rng.sample(list(groups.values()), len(groups)):
@@ -77,11 +89,10 @@ def _new_compositions(rows: Sequence[Sample], schema: Schema, train: set[int], r
     return taken
 
 
-def _seen_templates(rows: Sequence[Sample], train: set[int], rng: Random) -> list[list[int]]:
+def _seen_templates(rows: Sequence[Sample], train: set[int], kept: int, rng: Random) -> Groups:
     """Takes out rows that differ only in entities and values from one that stays. So train loses no part."""
     templates = {index: template(rows[index].form.root) for index in sorted(train)}
     in_train = Counter(templates.values())
-    kept = round((1 - HELD_OUT) * len(rows))
     taken = []
     for index in rng.sample(sorted(train), len(train)):
         if len(train) > kept and in_train[templates[index]] > 1:
