@@ -1,4 +1,4 @@
-"""The embedded model on rows 51 to 350 of each test file. Arguments choose sets by their first or last word."""
+"""The embedded model on rows 251 to 550 of each test file. Arguments choose sets by their first or last word."""
 
 import sys
 from collections import Counter
@@ -18,27 +18,23 @@ from kbprompt.programs import KQGCoT
 from .common import data
 
 SETS = {
-    "GrailQA, 12 labels": ("grailqa/pool", "grailqa/test", {"labels": 12}),
-    "GrailQA, labelled pool": ("grailqa/pool", "grailqa/test", {}),
-    "GrailQA, fine-tuned": ("grailqa/pool", "grailqa/test", {"finetune": True}),
-    "PQ, 12 labels": ("pq/dev", "pq/test", {"labels": 12}),
-    "WQ, labelled pool": ("wq/dev", "wq/test", {}),
-    "WQ, fine-tuned": ("wq/dev", "wq/test", {"finetune": True}),
+    "GrailQA, 12 labels": ("kbqg/grailqa/pool.json", "kbqg/grailqa/test.json", {"labels": 12}),
+    "GrailQA, fine-tuned": ("kbqg/grailqa/pool.json", "kbqg/grailqa/test.json", {"finetune": True}),
+    "PQ, 12 labels": ("kbqg/pq/dev.json", "kbqg/pq/test.json", {"labels": 12}),
+    "WQ, fine-tuned": ("kbqg/wq/dev.json", "kbqg/wq/test.json", {"finetune": True}),
+    "LC-QuAD, 12 labels": ("sparql/lcquad2/pool.jsonl", "sparql/lcquad2/test.jsonl", {"labels": 12}),
+    "LC-QuAD, fine-tuned": ("sparql/lcquad2/pool.jsonl", "sparql/lcquad2/test.jsonl", {"finetune": True}),
 }
 
 dspy.configure(lm=connect())
 lines = []
 for name, (pool_file, test_file, options) in SETS.items():
-    if sys.argv[1:] and {name.partition(",")[0], name.split()[-1]}.isdisjoint(sys.argv):
+    if not set(sys.argv[1:]) <= {name.partition(",")[0], name.split()[-1]}:
         continue
-    test = read_questions(data(f"kbqg/{test_file}.json"))[50:350]
+    test = read_questions(data(test_file))[250:550]
     forms, gold = [parse(row.logical_form, row.names) for row in test], [row.question for row in test]
     tested = {form.text for form in forms}
-    pool = [
-        row
-        for row in read_questions(data(f"kbqg/{pool_file}.json"))
-        if parse(row.logical_form, row.names).text not in tested
-    ]
+    pool = [row for row in read_questions(data(pool_file)) if parse(row.logical_form, row.names).text not in tested]
     program = StructureClusteredFewShot(**options).compile(KQGCoT(), trainset=pool)
     predictions = list(program.stream(test))
     written, templates = [each.question for each in predictions], list(map(template_question, forms))
@@ -46,5 +42,5 @@ for name, (pool_file, test_file, options) in SETS.items():
     overlap = [f"{value:.1f}" for value in (bleu4(templates, gold), scores.bleu4, scores.meteor or 0, scores.rouge_l)]
     statuses = shares(Counter(each.status for each in predictions))
     lines.append([name, *overlap, "{:+.1f} [{:+.1f}, {:+.1f}]".format(*gain), f"{scores.names_kept:.0%}", statuses])
-    print(name, program.learned.state.writer, program.learned.state.report.bleu4, file=sys.stderr)
+    print(*lines[-1], program.learned.state.writer, program.learned.state.report.bleu4, file=sys.stderr)
 table(["set", "template", "BLEU-4", "METEOR", "ROUGE-L", "over template, 95%", "names kept", "written by"], lines)

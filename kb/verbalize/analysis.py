@@ -11,7 +11,7 @@ from .combining import both, either, outside
 from .descriptions import Link, Mention, Things
 from .english import singular
 from .lexicon import BUILT_IN, Lexicon
-from .lexicon.rules import ENTITY, is_time, normalised
+from .lexicon.labels import ENTITY, is_time, normalised
 from .records import through_records
 
 _DATE = re.compile(r"-?\d{4}-\d\d(-\d\d([T -].*)?)?")

@@ -191,6 +191,11 @@ def indefinite(noun: str, *, is_amount: bool = False) -> str:
     return f"{'an' if _VOWEL_SOUND.match(noun) else 'a'} {noun}"
 
 
+def countable(noun: str) -> str:
+    """As in "hardware item", for a noun that has no plural to count by."""
+    return f"{noun} item" if head(noun) in words.MASS_NOUNS and " of " not in noun else noun
+
+
 def with_article(name: str) -> str:
     """As in "the Nobel Prize in Physics" and "Oslo"."""
     parts = name.lower().split()

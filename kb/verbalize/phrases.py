@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from . import values, words
 from .descriptions import Link, Things
-from .english import indefinite, is_among, is_participle, is_person, plural, with_article
+from .english import countable, indefinite, is_among, is_participle, is_person, plural, with_article
 from .predicates import predicate_of, with_noun
 from .roles import has_gap, in_reading_order, is_one_of_many, naming_role, role_noun
 from .sentences import Sentence, joined
@@ -54,7 +54,7 @@ class Wording:
 
     def counted(self, things: Things, kind: str = "") -> str:
         """As in "films directed by Ozu"."""
-        noun = things.noun or kind or "thing"
+        noun = countable(things.noun or kind or "thing")
         return joined(plural(noun), self.relative(things, noun, many=True))
 
     def other(self, link: Link, *, definite: bool = False, as_owner: bool = False) -> str:

@@ -16,7 +16,7 @@ def has_gap(link: Link) -> bool:
     if sentence.role:
         # "That Ada is a member of", but "with the capital Lima".
         return sentence.first == "s" and not sentence.before.startswith("the ")
-    if peer_of(link) and shared_noun(link):
+    if (peer_of(link) and shared_noun(link)) or (sentence.preposition == "as" and link.role):
         return False
     return not (sentence.is_copula and sentence.turned)
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from . import words
 from .descriptions import Link, Things
-from .english import head, infinitive, is_among, is_noun, is_person, is_plural, plural, stems
+from .english import countable, head, is_among, is_noun, is_person, is_plural, plural, stems
 from .phrases import Wording, shortened
+from .question_words import expects_several, is_about_people, wh_phrase
 from .roles import has_gap, in_reading_order, is_one_of_many, naming_role, role_noun
 from .sentences import joined
-from .styles import Style
 
 _OPENS_A_CLAUSE = words.word_set("not that who with whose or")
 
@@ -40,12 +40,12 @@ def which(asked: Things, wording: Wording) -> Iterator[str]:
         as_class = replace(asked, classes=(role.role,))
         body = _body(as_class, wording, many=is_one_of_many(role))
         if body:
-            yield joined(_wh(as_class, wording.style, many=is_one_of_many(role), is_modified=True), *body)
-    many = _expects_several(asked, wording.style)
+            yield joined(wh_phrase(as_class, wording.style, many=is_one_of_many(role), is_modified=True), *body)
+    many = expects_several(asked, wording.style)
     yield from _among(asked, wording)
     body = _body(asked, wording, many=many)
     if body:
-        yield joined(_wh(asked, wording.style, many=many, is_modified=bool(body[0])), *body)
+        yield joined(wh_phrase(asked, wording.style, many=many, is_modified=bool(body[0])), *body)
     noun = asked.noun or "thing"
     wh = "who" if is_person(noun) else "what"
     yield (
@@ -63,10 +63,12 @@ def _leaves_out_its_own_name(asked: Things) -> bool:
 def _among(asked: Things, wording: Wording) -> Iterator[str]:
     """As in "of the firms in Peru, which made the car with the lowest price", where not every car is ranked."""
     *scope, last = asked.links or [None]
-    if not last or not scope or not last.ranks or last.ranking or asked.top:
+    if not last or not scope or not last.ranks or (last.ranking and asked.noun) or asked.top:
         return
     clause = wording.inverted(last) if has_gap(last) else wording.predicate(last, asked.noun)
-    yield f"of the {wording.counted(replace(asked, links=tuple(scope)))}, which one {clause}"
+    kind = "person" if is_about_people(asked) else ""
+    among = wording.counted(replace(asked, links=tuple(scope)), kind)
+    yield f"of the {among}, {'who' if kind else 'which one'} {clause}"
 
 
 def _terse_chain(asked: Things) -> Iterator[str]:
@@ -118,7 +120,9 @@ def _about_one_link(asked: Things, link: Link, wording: Wording) -> Iterator[str
         and link.is_plain
     ):
         # "What did Ada write".
-        yield joined(_wh(asked, wording.style, many=False, is_modified=False), wording.inverted(link, sentence.turned))
+        yield joined(
+            wh_phrase(asked, wording.style, many=False, is_modified=False), wording.inverted(link, sentence.turned)
+        )
     if naming_role(asked) and _reads_best_by_role(asked, link):
         yield _by_role(asked, link, wording)
     yield from _name_first(asked, link, wording)
@@ -185,7 +189,7 @@ def how_many(asked: Things, wording: Wording) -> Iterator[str]:
         owner = wording.phrase(role.other, role.other_type, definite=True)
         verb = "do" if role.is_plural else "does"
         yield f"how many {plural(role_noun(counted, role))} {verb} {owner} have"
-    noun = plural(asked.noun or "thing")
+    noun = plural(countable(asked.noun or "thing"))
     body = _body(counted, wording, many=True)
     if body:
         yield joined("how many", noun, *body)
@@ -250,56 +254,3 @@ def _coordinated(predicates: list[str]) -> str:
         is_parallel = verb in ("has", "have") or not is_auxiliary or not is_noun(rest.partition(" ")[0])
         parts.append(rest if repeats and is_safe and is_parallel else predicate)
     return " and ".join(parts)
-
-
-def _wh(asked: Things, style: Style, *, many: bool, is_modified: bool) -> str:
-    """As in "who", "what" and "which films"."""
-    noun = asked.noun
-    if asked.top:
-        return f"which {asked.top} {plural(noun or 'thing')}"
-    if not is_modified and _is_about_people(asked):
-        return "who"
-    if not noun:
-        return "which one" if is_modified else "what"
-    return f"{style.wh} {plural(noun) if many else noun}"
-
-
-def _is_about_people(asked: Things) -> bool:
-    if asked.classes:
-        return asked.classes == ("person",)
-    if asked.noun:
-        return is_person(asked.noun)
-    return any(is_person(link.role) or _is_done_to_people(link) for link in asked.links)
-
-
-def _is_done_to_people(link: Link) -> bool:
-    sentence = link.sentence
-    if sentence.is_copula and sentence.turned:
-        return link.leads and infinitive(sentence.turned.verb) in words.TO_PEOPLE
-    verb = sentence.before.partition(" ")[0] if sentence.is_copula else sentence.verb
-    return not link.leads and bool(verb) and joined(infinitive(verb), sentence.preposition) in words.TO_PEOPLE
-
-
-def _expects_several(asked: Things, style: Style) -> bool:
-    """Many employees work for one company, but one company has many employees."""
-    if asked.top:
-        return True
-    if asked.links and all(link.entry.several for link in asked.links) and head(asked.noun) not in words.MASS_NOUNS:
-        return asked.is_many and bool(asked.noun) and not _is_about_people(asked)
-    if style.number == "singular" or asked.is_ranked or not asked.noun or _is_about_people(asked):
-        return False
-    if head(asked.noun) in words.MASS_NOUNS:
-        return False
-    return all(link.comparison or link.is_negated or _is_many_to_one(link) for link in asked.links)
-
-
-def _is_many_to_one(link: Link) -> bool:
-    sentence = link.sentence
-    if link.role in words.DOERS or (link.value_type and link.truth is None):
-        return False
-    if link.role:
-        return is_one_of_many(link)
-    if sentence.role:
-        return sentence.before.startswith("the ")
-    is_transitive = not sentence.is_copula and not sentence.preposition and sentence.is_binary
-    return link.leads != is_transitive

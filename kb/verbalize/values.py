@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from . import words
 from .descriptions import Link
-from .english import indefinite, is_adverb, is_among, is_noun, is_plural, plural, plural_verb, singular
+from .english import countable, indefinite, is_adverb, is_among, is_noun, is_plural, plural, plural_verb, singular
 from .sentences import Sentence, joined
 from .styles import Style
 
@@ -110,7 +110,7 @@ def quantity(link: Link) -> str:
 
 def counted_noun(link: Link, noun: str) -> str:
     is_one = not link.ranking and link.bound and link.bound.names == "1"
-    return noun if is_one else plural(noun)
+    return countable(noun) if is_one else plural(countable(noun))
 
 
 def aggregated(operator: str, link: Link) -> str:

@@ -18,6 +18,7 @@ PLURALS: dict[str, str] = _TABLES["plurals"]
 SPELLINGS: dict[str, str] = _TABLES["spellings"]
 ABBREVIATIONS: dict[str, str] = _TABLES["abbreviations"]
 UNITS: dict[str, str] = {name.replace("_", " "): unit for name, unit in _TABLES["units"].items()}
+TIES: dict[str, str] = _TABLES["ties"]
 SUPERLATIVES: dict[str, list[str]] = _TABLES["superlatives"]
 QUALIFIERS: dict[str, str] = _TABLES["qualifiers"]
 DOERS: dict[str, str] = _TABLES["doers"]

@@ -9,7 +9,8 @@ from typing import Literal
 from ...kb.verbalize import words
 from ...kb.verbalize.english import head, is_adjective, is_adverb, is_noun, is_participle, stem
 from ...kb.verbalize.lexicon import Entry
-from ...kb.verbalize.lexicon.rules import guess, without_remark
+from ...kb.verbalize.lexicon.labels import without_remark
+from ...kb.verbalize.lexicon.rules import guess
 from ...kb.verbalize.sentences import End, Sentence, opposite, read_sentence
 
 _GRAMMAR = words.PREPOSITIONS | words.word_set("a an the is was are has have had be been than or and its this these")

@@ -12,7 +12,8 @@ from ...forms.ast import Form
 from ...forms.ids import canonical, domain_of, schema_words
 from ..english import singular, stems
 from .entries import Entry
-from .rules import ENTITY, guess, implied_types, normalised, without_remark
+from .labels import ENTITY, normalised, without_remark
+from .rules import guess, implied_types
 
 __all__ = ["BUILT_IN", "Entry", "Lexicon"]
 
@@ -77,7 +78,7 @@ class Lexicon:
         fields["subject_type"] = fields["subject_type"] or subject_type
         if own.sentence:
             fields |= {"source": own.source, "confidence": own.confidence}
-        return Entry(**fields | own.model_dump(exclude_defaults=True))
+        return Entry.model_validate(fields | own.model_dump(exclude_defaults=True))
 
     def __deepcopy__(self, memo: dict[int, object]) -> "Lexicon":
         return self
