@@ -32,7 +32,8 @@ class EndpointGraph:
             _, rows = self._pages(f"{query} ORDER BY {order}", limit)
         if _has_repeats(rows) and len(rows) < limit:
             raise RunError(f"{self._client.name} repeats rows from page to page, so its results cannot be read whole")
-        return rows
+        # Only now, since a server that tells "a" from "a"^^xsd:string is not repeating itself.
+        return [tuple(term.removesuffix(f"^^<{XSD}string>") for term in row) for row in rows]
 
     def ask(self, query: str) -> bool:
         answer = self._client.query(query).get("boolean")
@@ -84,4 +85,4 @@ def _term(binding: dict[str, Any] | None) -> Term:
     datatype = binding.get("datatype", "")
     if datatype and not can_be_written(datatype):
         return f"_:{value}"
-    return write_literal(value, "" if datatype == XSD + "string" else datatype, binding.get("xml:lang", ""))
+    return write_literal(value, datatype, binding.get("xml:lang", ""))

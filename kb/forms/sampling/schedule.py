@@ -8,7 +8,7 @@ from random import Random
 from ..ast import Edge
 
 EDGE_PATIENCE = 40
-"""Failures in a row after which a shape gives up an edge, and one more for every row that the two have given."""
+"""Failures in a row after which a shape gives up an edge. Each row that the two have given adds one, up to double."""
 SHAPE_PATIENCE = 1_000
 """Failures in a row after which a shape is given up, however many edges it has left."""
 CONTENDERS = 3
@@ -53,7 +53,7 @@ class Schedule:
         progress = self._open[name]
         progress.failures += 1
         progress.edge_failures[edge] += 1
-        if progress.edge_failures[edge] >= EDGE_PATIENCE + progress.credit[edge]:
+        if progress.edge_failures[edge] >= EDGE_PATIENCE + min(progress.credit[edge], EDGE_PATIENCE):
             progress.edges.remove(edge)
         if not progress.edges or progress.failures >= SHAPE_PATIENCE:
             del self._open[name]
