@@ -120,9 +120,8 @@ def _about_one_link(asked: Things, link: Link, wording: Wording) -> Iterator[str
         and link.is_plain
     ):
         # "What did Ada write".
-        yield joined(
-            wh_phrase(asked, wording.style, many=False, is_modified=False), wording.inverted(link, sentence.turned)
-        )
+        wh = wh_phrase(asked, wording.style, many=False, is_modified=False)
+        yield joined(wh, wording.inverted(link, sentence.turned))
     if naming_role(asked) and _reads_best_by_role(asked, link):
         yield _by_role(asked, link, wording)
     yield from _name_first(asked, link, wording)
