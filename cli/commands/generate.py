@@ -21,7 +21,7 @@ def generate(
     lexicon: LexiconFile = None,
     language: Language = "en",
     mix: Annotated[str | None, Option(help="Weights of question shapes, such as count=2,yes_no=0.")] = None,
-    max_hops: Annotated[int, Option(min=1, max=3, help="The most relations in a chain.")] = 3,
+    max_hops: Annotated[int, Option(min=1, max=3, help="The most relations in one query.")] = 3,
     max_answers: Annotated[int, Option(min=1, help="The most answers to a question.")] = 20,
     overwrite: Annotated[bool, Option("--overwrite", help="Begin again, whatever --out holds.")] = False,
     seed: Seed = 0,

@@ -48,6 +48,7 @@ def describe(lm: dspy.BaseLM, wanted: Wanted) -> Entry | None:
             sentence=(reply.sentence or "").strip('"`'),
             subject_type=guessed.subject_type or _type(reply.subject_type),
             object_type=shown or ("" if object_type == "class" else object_type),
+            several=guessed.several,
             symmetric=guessed.symmetric,
             source="model",
             confidence=hp.MODEL_CONFIDENCE,

@@ -119,6 +119,7 @@ def _agreed(seen: list[_Seen]) -> Entry | None:
         object_noun=guessed.role("o") if is_sound else "",
         subject_type=guessed.subject_type or types.get("s", ""),
         object_type=(guessed.type("o") if is_sound else "") or types.get("o", ""),
+        several=guessed.several,
         source="labels",
         confidence=hp.LABELS_CONFIDENCE,
     )

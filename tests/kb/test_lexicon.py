@@ -1,6 +1,8 @@
 import tomllib
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from kbprompt.data import read_lexicon
 from kbprompt.data.questions.lexicons import lexicon_text
@@ -52,6 +54,33 @@ def test_built_in_entries_tell_their_two_ends_apart():
 )
 def test_direction_follows_the_sentence(sentence, questions):
     assert both_ways(Lexicon({"ex:r": Entry(sentence=sentence)})) == questions
+
+
+@pytest.mark.parametrize(
+    ("id", "question", "is_sure"),
+    [
+        ("ex:standsInFor", "What stands in for Ada?", True),
+        ("ex:checksInAt", "What checks in at Ada?", True),
+        ("ex:hybridOf", "What are the hybrids of Ada?", True),
+        ("ex:buysTimberFrom", "What buys timber from Ada?", True),
+        ("ex:codeshares_with", "What codeshares with Ada?", False),
+        ("ex:resumedServiceFor", "What resumed service for Ada?", False),
+    ],
+)
+def test_rules_read_unusual_verbs_or_say_that_they_are_unsure(id, question, is_sure):
+    assert both_ways(BUILT_IN, id)[0].replace("Who", "What") == question
+    assert analyse(parse(f"(JOIN {id} Ada)")).entries[id].is_sure == is_sure
+
+
+LABEL_WORDS = (
+    "is has was dry leases taken entered service zorbs stands in for of by with to a last people this 3 x-rays"
+)
+
+
+@given(st.lists(st.sampled_from(LABEL_WORDS.split()), min_size=1, max_size=4))
+@settings(max_examples=500, deadline=None)
+def test_any_label_gives_a_question(parts):
+    assert "Ada" in template_question(parse("(JOIN ex:r Ada)", {"ex:r": " ".join(parts)}))
 
 
 def test_sources_go_in_order():

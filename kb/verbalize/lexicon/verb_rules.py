@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from .. import words
 from ..english import (
     conjugate,
+    indefinite,
     infinitive,
     is_adjective,
     is_adverb,
@@ -12,6 +13,8 @@ from ..english import (
     is_noun,
     is_participle,
     is_person,
+    is_plural,
+    lemmas,
     singular,
     verb_forms,
 )
@@ -48,6 +51,9 @@ def read_being(label: Label) -> Reading | None:
     core = [word for word in parts if not is_adverb(word)] or parts
     has_preposition = len(core) > 1 and core[1] in PREPOSITIONS | words.PARTICLES
     if is_participle(core[0]) and (has_preposition or core[-1] in PREPOSITIONS):
+        if not verb and not has_preposition and "VBD" in verb_forms(parts[0]) and is_noun(core[-2]):
+            # "Entered service on" has a verb with its object, but "registered office in" has not.
+            return Reading(joined("{s}", *parts, "{o}"), confidence=DOUBTFUL)
         if core[0] in words.INTRANSITIVE or (not verb and _is_intransitive(core)):
             return _clause(core[0], core[1:])
         return _clause(verb or be_before(*core[:2]), parts)
@@ -57,6 +63,8 @@ def read_being(label: Label) -> Reading | None:
         return Reading(joined("{o} is the", "origin" if core[0] == "from" else "destination", core[1], "of {s}"))
     if core[0] in ("next", "previous") and len(core) > 2:
         return None
+    if core[1:] == ["of"] and is_noun(core[0]) and not is_adjective(core[0]) and core[0] not in words.UNCOUNTABLE:
+        return Reading(joined("{s}", verb or "is", indefinite(core[0]), "of {o}"))
     if core[0] in PREPOSITIONS or (has_preposition and (is_adjective(core[0]) or core[0] in words.MEMBERSHIPS)):
         return _clause(verb or "is", parts)
     if verb and PREPOSITIONS.isdisjoint(parts):
@@ -64,6 +72,10 @@ def read_being(label: Label) -> Reading | None:
             return Reading("{s} is an instance of {o}", "class")
         return Reading(joined("{s}", verb, with_its_article(parts, after_be=True), "of {o}"), confidence=DOUBTFUL)
     noun = " ".join(core[:-1])
+    if not verb and core[-1] in PREPOSITIONS - {"of"} and noun and is_plural(core[-2]):
+        # "Interlines with" may be a verb that the dictionary lacks.
+        is_unknown = len(parts) == 2 and not lemmas(noun)
+        return Reading(joined("{s}", "" if is_unknown else "has", *parts, "{o}"), confidence=DOUBTFUL)
     if not verb and core[-1] in ("with", "from", "in") and noun and is_noun(core[-2]) and not is_person(noun):
         # One has a "degree from", but is a "resident in".
         return _clause("has", parts)
@@ -89,6 +101,9 @@ def read_doing(label: Label) -> Reading | None:
         # A schema that tells its subject types names its relations for their objects.
         names_objects = bool(label.subject_type)
         if not is_noun(verb):
+            return _clause(joined(adverb, verb), rest)
+        if len(rest) == 2 and set(rest) <= (PREPOSITIONS | words.PARTICLES) - {"of"}:
+            # "Stands in for".
             return _clause(joined(adverb, verb), rest)
         if leads_on and len(rest) == 1:
             is_usual = verb not in words.MOSTLY_NOUNS or is_known_phrase(verb, rest[0])
