@@ -17,6 +17,10 @@ class UnusableRow(InputError):
     """A well-formed row that offers nothing to work on, such as a form that is `null`."""
 
 
+class MalformedQuery(InputError):
+    """Text that is not valid SPARQL."""
+
+
 class RunError(KBPromptError):
     """Sound input could not be processed. The command line exits with 1."""
 

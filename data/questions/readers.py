@@ -8,12 +8,12 @@ from typing import Any
 
 import dspy
 
-from ...errors import InputError, UnusableRow
+from ...errors import InputError, MalformedQuery, UnusableRow
 from ...kb.forms import parse
 from ...kb.forms.subgraphs import path_form, tree_form, walked_form
 from ..rows import Row, field_key
 from .names import NameIds, looked_up_names, row_names
-from .sources import DATA_SET_FORMS, FORM_FIELDS, SPARQL_FIELDS, has_form_field, question_rows
+from .sources import DATA_SET_FORMS, FORM_FIELDS, SPARQL_FIELDS, QueryFile, has_form_field, question_rows
 from .spreadsheet import is_exported
 
 _ID = ("id", "qid", "questionid", "uid")
@@ -62,11 +62,16 @@ def read_questions(path: str | Path, *, encoding: str = "utf-8", name_ids: NameI
 def stream_questions(
     path: str | Path, *, encoding: str = "utf-8", name_ids: NameIds | None = None
 ) -> Iterator[dspy.Example | UnusableRow]:
-    """Each row's example, or the reason why it has none. A malformed row raises."""
+    """Each row's example, or the reason why it has none. A malformed row or `.rq` file raises."""
     for row in question_rows(path, encoding):
         try:
             example = _example(row, name_ids)
         except UnusableRow as error:
+            yield UnusableRow(f"{row.place}: {error}")
+        except MalformedQuery as error:
+            # Published sets hold a few queries that only their own server took.
+            if isinstance(row, QueryFile):
+                raise row.error(error) from None
             yield UnusableRow(f"{row.place}: {error}")
         except InputError as error:
             raise error if str(error).startswith(row.place) else row.error(error) from None

@@ -72,8 +72,8 @@ def test_a_malformed_query_is_placed():
     broken = "\n# A comment\nSELECT ?x WHERE {\n  ?x wdt:P57 }"
     with pytest.raises(InputError, match=r"^a\.rq: .*line 4"):
         read_questions(write("a.rq", broken))
-    with pytest.raises(InputError, match=r"^forms, row 2: "):
-        read_questions(write("forms", [{"sparql": QUERY, "names": NAMES}, {"sparql": broken}]))
+    rows = read_questions(write("forms", [{"sparql": QUERY, "names": NAMES}, {"sparql": broken}]))
+    assert len(rows) == 1 and rows.skipped[0].startswith("forms, row 2: malformed") and "line 4" in rows.skipped[0]
 
 
 def test_an_unsupported_query_is_skipped():

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_right
 from urllib.parse import unquote, urljoin
 
-from ....errors import InputError
+from ....errors import InputError, MalformedQuery
 from ..ast import Named, Value
 from ..ids import PREFIXES
 from ..sexpr import MAX_DEPTH
@@ -166,7 +166,7 @@ class Shape:
         column = at - self._query.rfind("\n", 0, at)
         near = self._query[at : at + 40].partition("\n")[0]
         place = f"near {near!r}" if near else "the end"
-        return InputError(f"malformed query: {cause}, at line {line}, column {column} ({place})")
+        return MalformedQuery(f"malformed query: {cause}, at line {line}, column {column} ({place})")
 
 
 def entity(iri: str) -> Named:

@@ -12,7 +12,7 @@ from rdflib import Variable as RdflibVariable
 from rdflib.plugins.sparql.parser import parseQuery
 from rdflib.plugins.sparql.parserutils import CompValue
 
-from ....errors import InputError
+from ....errors import MalformedQuery
 from ..ast import Edge, Named, Path, Value
 from . import query as q
 from .query import Call, Element, Expression, Pattern, Term, Variable, unsupported
@@ -213,5 +213,5 @@ class _Syntax:
     def _integer(self, term: Any) -> int:
         text = self._constant(term).id
         if not text.isdecimal() or len(text) > 18:
-            raise InputError(f"malformed query: LIMIT and OFFSET take a whole number, not {text[:20]}")
+            raise MalformedQuery(f"malformed query: LIMIT and OFFSET take a whole number, not {text[:20]}")
         return int(text)
