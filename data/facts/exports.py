@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import dspy
 
 from .floor import Floor
+from .quickstatements import write_quickstatements
 from .relations import Catalogue
 from .spreadsheet import write_csv
-from .statements import WIKIDATA_ITEM, Statement, statements
+from .statements import statements
 
 FORMATS = ("challenge", "csv", "turtle", "ntriples", "quickstatements")
 DEFAULT_FLOOR = 0.9
@@ -47,7 +48,7 @@ def export_facts(
         records = (challenge_row(row, row.objects, row.object_ids) for row in rows)
         text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
     elif format == "quickstatements":
-        text = "".join(dict.fromkeys(_quickstatements(statements(rows, catalogue, floor.left_out), floor.left_out)))
+        text = write_quickstatements(statements(rows, catalogue, floor.left_out), floor.left_out)
     else:
         from .rdf import write_rdf
 
@@ -59,21 +60,3 @@ def challenge_row(row: dspy.Example, labels: Sequence[str], ids: Sequence[str | 
     """The row's subject and relation with these objects, in the fields of LM-KBC."""
     subject = {"SubjectEntity": row.subject} | ({"SubjectEntityID": row.subject_id} if row.subject_id else {})
     return subject | {"Relation": row.relation, "ObjectEntities": labels, "ObjectEntitiesID": list(filter(None, ids))}
-
-
-def _quickstatements(found: Iterable[Statement], left_out: Counter[str]) -> Iterator[str]:
-    """Only ids and numbers are written, so no label can break a line or a column."""
-    for statement in found:
-        relation = statement.relation
-        subject = statement.subject.id
-        items = [subject] if relation.is_number else [subject, statement.object.id]
-        if not relation.wikidata_property:
-            left_out["their relation has no wikidata_property"] += 1
-        elif not all(map(WIKIDATA_ITEM.fullmatch, items)):
-            left_out["an id is not Wikidata's"] += 1
-        elif relation.is_number:
-            quantity = statement.object.label + relation.wikidata_unit.replace("Q", "U")
-            yield f"{subject}\t{relation.wikidata_property}\t{quantity}\n"
-        else:
-            first, second = reversed(items) if relation.inverse else items
-            yield f"{first}\t{relation.wikidata_property}\t{second}\n"
