@@ -4,6 +4,11 @@ from pathlib import Path
 
 import dspy
 
+from .documents.document import Document
+from .documents.index import DocumentIndex
+from .documents.passages import Passage, Retriever
+from .documents.readers import read_documents
+from .documents.search import SearchRetriever
 from .facts.readers import as_gold, read_facts
 from .facts.relations import Catalogue, Relation, read_catalogue
 from .questions.lexicons import read_lexicon
@@ -11,9 +16,15 @@ from .questions.readers import Examples, read_questions
 
 __all__ = [
     "Catalogue",
+    "Document",
+    "DocumentIndex",
+    "Passage",
     "Relation",
+    "Retriever",
+    "SearchRetriever",
     "as_gold",
     "read_catalogue",
+    "read_documents",
     "read_facts",
     "read_lexicon",
     "read_questions",
