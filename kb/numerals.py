@@ -12,16 +12,27 @@ CURRENCIES = frozenset(_DATA["currencies"].split())
 SPOILERS = frozenset(_DATA["spoilers"].split())
 UNSPACED_SPOILERS: list[str] = _DATA["unspaced_spoilers"].split()
 UNITS = frozenset(_DATA["units"].split())
+MEASURES = frozenset(_DATA["measures"].split())
 AFTER_METRES = frozenset(_DATA["after_metres"].split())
+NUMBER_WORDS: list[str] = _DATA["number_words"].split()
+FUNCTION_WORDS = frozenset(_DATA["function_words"].split())
 SCALES: dict[str, int] = _DATA["scales"]
 SUFFIXES: dict[str, int] = _DATA["suffixes"]
 _SPELLED_LANGUAGES = _DATA["spelled_languages"].split()
+_PLURALS = frozenset(_DATA["plurals"].split())
 _HOMOGRAPHS = frozenset(_DATA["homographs"].split())
 
 
 def is_unspaced(text: str) -> bool:
     """Whether a text begins in Chinese, Japanese, Korean or Thai script, where words touch."""
     return "\u2e80" <= text[:1] <= "\ud7af" or "\u0e00" <= text[:1] <= "\u0e7f"
+
+
+def is_plural(word: str) -> bool:
+    """Whether a number before this English word is likely to count it."""
+    if not word.islower() or word in FUNCTION_WORDS:
+        return False
+    return word in _PLURALS or (word.endswith("s") and not word.endswith(("ss", "us", "is")))
 
 
 def spelled(words: str, language: str | None = None) -> int | None:

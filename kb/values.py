@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from decimal import Decimal
+from typing import NamedTuple
 
 from . import numerals
 
@@ -15,6 +16,14 @@ _TIMES_TEN = re.compile(r" ?[x×*·] ?10(?:\^|(?=[⁻⁰¹²³⁴-⁹]))([-⁻]?
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _ENGLISH_SCALES = {*numerals.SCALES, *numerals.SUFFIXES}
 _VARIANTS = str.maketrans("−–’٫٬，", "--'.',")
+
+
+class Found(NamedTuple):
+    """A value in running text: `text[start:end]` is how it is written, and `label` its canonical form."""
+
+    start: int
+    end: int
+    label: str
 
 
 def read_number(text: str) -> float | None:

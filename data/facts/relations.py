@@ -9,6 +9,9 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, field_validator, model_validator
 
 from ...errors import InputError, describe, unknown
+from ...kb.literals import Dates, Kind, Numbers, Texts, check_language
+from ...kb.units import check_unit
+from ...kb.values import Found
 from ...paths import replacing
 from ..toml import read_toml
 from .ids import plain_id
@@ -27,7 +30,9 @@ class Relation(BaseModel):
     paraphrases: list[str] = []
     elicitation: str = ""
     context: str = ""
-    answer: Literal["entity", "number"] = "entity"
+    answer: Literal["entity", "number", "date", "text"] = "entity"
+    unit: str = ""
+    language: str = ""
     object_types: list[str] = []
     choices: list[str] = []
     max_answers: PositiveInt = 20
@@ -44,6 +49,26 @@ class Relation(BaseModel):
     @classmethod
     def _plain_id(cls, value: object) -> object:
         return plain_id(value.strip()) if isinstance(value, str) else value
+
+    @field_validator("unit")
+    @classmethod
+    def _known_unit(cls, unit: str) -> str:
+        return unit and check_unit(unit)
+
+    @field_validator("language")
+    @classmethod
+    def _known_language(cls, tag: str) -> str:
+        return tag and check_language(tag)
+
+    @model_validator(mode="after")
+    def _check_answer(self) -> Self:
+        if self.unit and not self.is_number:
+            raise ValueError('a `unit` needs answer = "number"')
+        if self.language and self.answer != "text":
+            raise ValueError('a `language` needs answer = "text"')
+        if self.tolerance and self.answer in ("date", "text"):
+            raise ValueError('a `tolerance` needs answer = "number"')
+        return self
 
     @model_validator(mode="after")
     def _check_slots(self) -> Self:
@@ -63,8 +88,43 @@ class Relation(BaseModel):
         return self.answer == "number"
 
     @property
+    def is_literal(self) -> bool:
+        """Whether its objects are values, which are not linked."""
+        return self.answer != "entity"
+
+    @property
     def most_answers(self) -> int:
-        return 1 if self.is_number else self.max_answers
+        return 1 if self.answer in ("number", "date") else self.max_answers
+
+    @property
+    def kind(self) -> Kind:
+        if self.is_number:
+            return Numbers(self.unit, self.tolerance)
+        return Dates() if self.answer == "date" else Texts(self.language)
+
+    @property
+    def format_hint(self) -> str:
+        """A sentence that asks for the format, the unit or the language, if there is one."""
+        return self.kind.hint
+
+    @property
+    def guidance(self) -> str:
+        """What a prompt says about the answers: the context, and the hint unless the context holds it."""
+        if self.format_hint in self.context:
+            return self.context
+        return f"{self.context} {self.format_hint}".strip()
+
+    def read(self, label: str) -> str | None:
+        """The canonical label of one value. None if it is not one, or is in doubt."""
+        return self.kind.read(label)
+
+    def find(self, text: str) -> list[Found]:
+        """The dates or the numbers in running text."""
+        return self.kind.find(text)
+
+    def supports(self, found_label: str, label: str) -> bool:
+        """Whether a value in a text bears out a stated one. Both labels are canonical."""
+        return self.kind.supports(found_label, label)
 
     def ask(self, template: str, subject: str, object: str = "") -> str:
         """Fill a template's slots in one pass, so that braces in a name stay text."""
