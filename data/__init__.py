@@ -11,6 +11,7 @@ from .documents.readers import read_documents
 from .documents.search import SearchRetriever
 from .facts.readers import as_gold, read_facts
 from .facts.relations import Catalogue, Relation, read_catalogue
+from .facts.review import read_review, reviewed
 from .questions.lexicons import read_lexicon
 from .questions.readers import Examples, read_questions
 
@@ -28,6 +29,8 @@ __all__ = [
     "read_facts",
     "read_lexicon",
     "read_questions",
+    "read_review",
+    "reviewed",
     "starter_facts",
     "starter_questions",
 ]

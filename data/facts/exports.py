@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +10,12 @@ import dspy
 
 from .floor import Floor
 from .quickstatements import write_quickstatements
+from .readers import facts_of
 from .relations import Catalogue
+from .review import reviewed
 from .spreadsheet import write_csv
 from .statements import statements
+from .verdicts import is_accepted, object_fields
 
 FORMATS = ("challenge", "csv", "turtle", "ntriples", "quickstatements")
 DEFAULT_FLOOR = 0.9
@@ -34,11 +37,23 @@ def export_facts(
     catalogue: Catalogue,
     base: str = "urn:kbprompt:",
     min_precision: float | None = None,
+    *,
+    review: Sequence[dspy.Example] | None = None,
+    only_new: bool = False,
 ) -> Export:
-    """Rows, as `read_facts` returns them, in one of the `FORMATS`."""
+    """Rows, as `read_facts` returns them, in one of the `FORMATS`.
+
+    A rejected fact is never written, and an accepted one passes any floor. `review` adds the verdicts that
+    `read_review` found in another file. `only_new` leaves out the facts that were already known.
+    """
     if min_precision is None and format not in ("challenge", "csv"):
         min_precision = DEFAULT_FLOOR
     floor = Floor(min_precision)
+    if review:
+        rows = reviewed(rows, review)
+    floor.left_out["they were rejected in review"] = sum(len(row.get("rejected") or ()) for row in rows)
+    if only_new:
+        rows = list(_without_known(rows, floor.left_out))
     # CSV has columns to mark withheld facts and conflicts.
     if format != "csv" or min_precision is not None:
         rows = [floor.applied(row) for row in rows]
@@ -54,6 +69,20 @@ def export_facts(
 
         text = write_rdf(statements(rows, catalogue, floor.left_out), base, "nt" if format == "ntriples" else format)
     return Export(text, +floor.left_out, floor.judged_by_confidence)
+
+
+def _without_known(rows: Iterable[dspy.Example], left_out: Counter[str]) -> Iterator[dspy.Example]:
+    """A row with nothing new goes altogether, since an empty one would say that it has no object."""
+    for row in rows:
+        facts = facts_of(row)
+        # What a reviewer added to a known row is new.
+        new = [fact for fact in facts if not fact.get("known") and (is_accepted(fact) or not row.get("known"))]
+        left_out["they were already known"] += len(facts) - len(new)
+        if len(new) == len(facts) and not row.get("known"):
+            yield row
+        elif new or row.get("withheld") or row.get("conflicts"):
+            fields = object_fields(dict(row.items()), new)
+            yield row.copy(**fields, facts=new, known=False, status="found" if new else "withheld")
 
 
 def challenge_row(row: dspy.Example, labels: Sequence[str], ids: Sequence[str | None]) -> dict[str, Any]:

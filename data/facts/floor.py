@@ -7,6 +7,7 @@ import dspy
 
 from .guards import Fact
 from .readers import facts_of
+from .verdicts import is_accepted
 
 
 @dataclass
@@ -44,7 +45,7 @@ class Floor:
 
     def _passes(self, fact: Fact, *, unscored: bool) -> bool:
         """`unscored` is the verdict on a fact with neither precision nor confidence."""
-        if fact.get("known"):
+        if fact.get("known") or is_accepted(fact):
             return True
         measure = "precision" if "precision" in fact else "confidence"
         if measure not in fact:

@@ -8,14 +8,22 @@ from ..rows import Row, field_key
 from .ids import plain_id
 
 Fact = dict[str, Any]
-"""A `label` and an `id`, which may be empty. A predicted fact also has its guards and its `sources`."""
+"""A `label` and an `id`, which may be empty. A predicted fact also has its guards and its `sources`,
+and may have `evidence` and a `verdict`."""
 
 STATUSES = ("found", "none", "unknown", "withheld")
-FACT_LISTS = ("facts", "withheld", "conflicts")
+STANDING = ("facts", "withheld", "conflicts")
+FACT_LISTS = (*STANDING, "rejected")
+ACCEPTED = "accepted"
+REJECTED = "rejected"
 
 # A spreadsheet saves truth values in its own language.
 _TRUE = ("true", "1", "yes", "y", "x", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda")
 _FALSE = ("false", "0", "no", "n", "falsch", "faux", "falso", "onwaar", "falskt", "fałsz")
+# Some tick with an x and some cross out with it, so it is no verdict.
+_ACCEPTING = {*_TRUE, "accept", ACCEPTED, "ok", "okay", "right", "correct", *"✓✔☑✅"} - {"x"}
+_REJECTING = {*_FALSE, "reject", REJECTED, "wrong", "incorrect", *"✗✘❌"}
+_EVIDENCE = {"document": str, "quote": str, "start": int, "end": int}
 
 
 def truth(value: object) -> bool:
@@ -43,9 +51,17 @@ def status(value: object) -> str:
     return word
 
 
+def verdict(value: object) -> str:
+    word = str(value).strip().casefold().removesuffix(".0").rstrip(".!\ufe0f")
+    if word not in _ACCEPTING | _REJECTING:
+        raise ValueError("accept, reject or empty")
+    return ACCEPTED if word in _ACCEPTING else REJECTED
+
+
 Readers = Mapping[str, Callable[[object], Any]]
 OF_ROW: Readers = {"status": status, "known": truth}
 OF_FACT: Readers = {"confidence": share, "precision": share, "prior_only": truth, "known": truth}
+OF_REVIEW: Readers = {"verdict": verdict}
 
 
 def read_guards(row: Row, fields: Mapping[str, Any], readers: Readers, *, strict: bool) -> dict[str, Any]:
@@ -79,5 +95,15 @@ def listed_facts(row: Row, key: str) -> list[Fact]:
         fact["id"] = plain_id(row.as_text(fields.get("id"), "a fact's id"))
         if not fact["label"]:
             raise row.error(f"a fact in {key.title()} has no `label`")
-        facts.append(fact | read_guards(row, fields, OF_FACT, strict=True))
+        check_evidence(row, fact.get("evidence", []))
+        facts.append(fact | read_guards(row, fields, {**OF_FACT, **OF_REVIEW}, strict=True))
     return facts
+
+
+def check_evidence(row: Row, evidence: object) -> None:
+    if not isinstance(evidence, list) or not all(map(_is_quote, evidence)):
+        raise row.error(f"a fact's evidence must be a list of objects, each with {', '.join(_EVIDENCE)}")
+
+
+def _is_quote(item: object) -> bool:
+    return isinstance(item, dict) and all(isinstance(item.get(key), kind) for key, kind in _EVIDENCE.items())

@@ -112,7 +112,7 @@ def test_guards_survive_csv(cli, locale):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("0.625", "high", "row 3: precision must be a number"), (",38.636,38", ",1.23457E+11,38", "has rounded")],
+    [("0.625", "high", "row 4: precision must be a number"), (",38.636,,", ",1.23457E+11,,", "has rounded")],
 )
 def test_a_damaged_cell_is_refused(cli, old, new, message):
     cli("export p.jsonl --out p.csv")
