@@ -6,6 +6,7 @@ today, and knows no era.
 
 import calendar
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -110,6 +111,16 @@ def read_date(text: str) -> Date | None:
     if eras and eras[0]["bc"]:
         date = date._replace(year=-date.year)
     return date if date.exists else None
+
+
+def finest(labels: Iterable[str]) -> Date | None:
+    """The date that all the others contain, as "1879" contains "March 1879". None if they disagree."""
+    dates = [read_date(label) for label in labels]
+    known = [date for date in dates if date]
+    if not known or len(known) < len(dates):
+        return None
+    last = max(known)
+    return last if all(date.contains(last) for date in known) else None
 
 
 def is_ambiguous(text: str) -> bool:

@@ -11,9 +11,11 @@ from typing import Literal, NamedTuple
 import dspy
 import numpy as np
 
+from ..data.facts.literals import canonical_gold
 from ..data.facts.readers import require_gold, require_numbers
 from ..data.facts.relations import EDITIONS, Catalogue, Relation, read_catalogue
 from ..errors import InputError, unknown
+from ..kb.dates import read_date
 from ..kb.labels import fold, label_key
 from ..kb.linking import Entity
 from ..kb.values import read_number, within
@@ -107,10 +109,10 @@ def right_labels(
 
 
 def right_objects(objects: Sequence[Entity], gold: dspy.Example, relation: Relation, *, by_id: bool) -> list[bool]:
-    """Which objects are right. Even `by_id`, numbers and labels without an id are judged by label."""
+    """Which objects are right. Even `by_id`, values and labels without an id are judged by label."""
     tolerance = relation.tolerance if relation.is_number else None
-    by_label = right_labels([entity.label for entity in objects], gold, tolerance)
-    if not by_id or relation.is_number or not is_linked(gold):
+    by_label = right_labels([entity.label for entity in objects], gold, tolerance, _by_value(label_key, relation))
+    if not by_id or relation.is_literal or not is_linked(gold):
         return by_label
     return [entity.id in gold.object_ids if entity.id else mark for entity, mark in zip(objects, by_label, strict=True)]
 
@@ -130,20 +132,25 @@ def fact_f1(
     known subject, what the ensemble itself chose is scored. A number's tolerance comes with an ensemble's prediction,
     and otherwise from `catalogue`, by default the built-in one.
     """
+    relation = (catalogue or read_catalogue()).get(gold.get("relation", ""))
+    gold = canonical_gold(gold, relation) if relation else gold
+    rules = _for_relation(_RULES["2023"], relation)
     labels = prediction.get("predicted", prediction.objects)
     tolerance = prediction.get("tolerance")
     if "tolerance" not in prediction:
-        tolerance = _tolerance(catalogue or read_catalogue(), gold.get("relation", ""))
-    f1 = _by_label(labels, gold, _RULES["2023"], tolerance).f1
+        tolerance = _tolerance(relation)
+    f1 = _by_label(labels, gold, rules, tolerance).f1
     if pred_name is not None:
-        return dspy.Prediction(score=f1, feedback=_feedback(labels, gold, tolerance))
+        return dspy.Prediction(score=f1, feedback=_feedback(labels, gold, tolerance, rules.normalise))
     return f1 if trace is None else float(f1 == 1)
 
 
-def _feedback(labels: Sequence[str], gold: dspy.Example, tolerance: float | None) -> str:
-    marks = right_labels(labels, gold, tolerance)
+def _feedback(
+    labels: Sequence[str], gold: dspy.Example, tolerance: float | None, normalise: Callable[[str], str]
+) -> str:
+    marks = right_labels(labels, gold, tolerance, normalise)
     wrong = [label for label, is_right in zip(labels, marks, strict=True) if not is_right]
-    missed = [names[0] for names in _aliases(gold) if not any(right_labels(labels, _only(names), tolerance))]
+    missed = [names[0] for names in _aliases(gold) if not any(right_labels(labels, _only(names), tolerance, normalise))]
     lines = [f"{kind}: {'; '.join(found)}." for kind, found in (("Wrong", wrong), ("Missed", missed)) if found]
     return " ".join(lines) or "The answer is right."
 
@@ -180,11 +187,7 @@ def score_facts(
     if not pairs:
         raise InputError("every subject was among the program's known facts, so there is no prediction to score")
     for prediction, row in pairs:
-        tolerance = _tolerance(catalogue, row.relation)
-        if rules.match == "id" and is_linked(row) and not tolerance:
-            scores[row.relation].append(_by_id(prediction, row))
-        else:
-            scores[row.relation].append(_by_label(prediction.objects, row, rules, tolerance))
+        scores[row.relation].append(_score(prediction, row, rules, catalogue.get(row.relation)))
     relations = {name: _mean(rows) for name, rows in sorted(scores.items())}
     rows = [score for rows in scores.values() for score in rows]
     overall = _mean(rows if rules.mean_over == "rows" else list(relations.values()))
@@ -233,6 +236,32 @@ def calibration(probabilities: np.ndarray, right: np.ndarray) -> list[tuple[floa
     return [(round(fmean(probabilities[facts]), 4), round(fmean(right[facts]), 4), int(facts.sum())) for facts in bins]
 
 
+def _score(prediction: dspy.Example, gold: dspy.Example, rules: _Rules, relation: Relation | None) -> Score:
+    tolerance = _tolerance(relation)
+    # The challenge gives a count itself for its id, and scores that.
+    has_no_ids = relation is not None and (relation.answer in ("date", "text") or bool(relation.unit))
+    if rules.match == "id" and is_linked(gold) and not tolerance and not has_no_ids:
+        return _by_id(prediction, gold)
+    gold = canonical_gold(gold, relation) if relation else gold
+    return _by_label(prediction.objects, gold, _for_relation(rules, relation), tolerance)
+
+
+def _for_relation(rules: _Rules, relation: Relation | None) -> _Rules:
+    return replace(rules, normalise=_by_value(rules.normalise, relation))
+
+
+def _by_value(normalise: Callable[[str], str], relation: Relation | None) -> Callable[[str], str]:
+    """`normalise`, but equal for the spellings of a date. Where the relation is not known, bare digits are no date."""
+    if relation and relation.answer != "date":
+        return normalise
+
+    def key(label: str) -> str:
+        date = read_date(label) if relation or not label.isdecimal() else None
+        return date.label if date else normalise(label)
+
+    return key
+
+
 def _by_id(prediction: dspy.Example, gold: dspy.Example) -> Score:
     predicted, right = set(prediction.get("object_ids") or ()), set(gold.object_ids) - {""}
     if not right and not any(predicted):
@@ -253,8 +282,7 @@ def _by_label(labels: Sequence[str], gold: dspy.Example, rules: _Rules, toleranc
     return row_score(right, len(distinct), len(gold.objects))
 
 
-def _tolerance(catalogue: Catalogue, name: str) -> float | None:
-    relation = catalogue.get(name)
+def _tolerance(relation: Relation | None) -> float | None:
     return relation.tolerance if relation and relation.is_number else None
 
 

@@ -8,13 +8,15 @@ from typing import Any
 import dspy
 from dspy.lm15 import TokenLogprob
 
+from ..data.facts.relations import Relation
 from .adapter import Circumstances, CompactAdapter, Fields, Sections
-from .replies import ReplyStatus, read_list
+from .replies import Expected, Listed, ReplyStatus, read_list, settle
 
 REMINDER = "Reply with a JSON list only, or with null if you do not know."
 """Follows the question, when it is asked once more after a reply that did not parse."""
 # Below this, the first token is something else than the answer, such as a preamble's.
 _LEAST_YES_OR_NO_MASS = 0.2
+_ONE_STRING = re.compile(r'\[\s*"([^"]+)"\s*\]?')
 _ONE_BULLET = re.compile(r"(1[.)]|[-*•]) .*")
 
 
@@ -24,6 +26,8 @@ class ListObjects(dspy.Signature):
     context: str = dspy.InputField(desc="what the relation's answers look like")
     question: str = dspy.InputField()
     numbers: bool = dspy.InputField(default=False, desc="whether the reply is read as a number")
+    value_kind: str = dspy.InputField(default="", desc="the relation's `answer`, by which the reply is read")
+    value_unit: str = dspy.InputField(default="", desc="what a number is converted to")
     objects: list[str] = dspy.OutputField()
     status: ReplyStatus = dspy.OutputField(desc="whether the list is whole, cut off, an abstention, or unparsed")
     probabilities: list[float | None] = dspy.OutputField(desc="of each object's tokens, where the model gives them")
@@ -49,19 +53,19 @@ class ListAdapter(CompactAdapter):
     signature = ListObjects
     labels = {"objects": "Answer"}
     shared = ("context",)
-    unwritten = ("numbers", "status", "probabilities", "empty_probability")
+    unwritten = ("numbers", "value_kind", "value_unit", "status", "probabilities", "empty_probability")
 
     def parse_known_outputs(self, sections: Sections, circumstances: Circumstances) -> dict[str, Any]:
-        numbers = circumstances.inputs.get("numbers", False)
+        expected = _expected(circumstances.inputs)
         reply = "\n".join(sections["objects"])
-        listed = read_list(reply, cut_off=circumstances.cut_off, numbers=numbers)
+        listed = read_list(reply, cut_off=circumstances.cut_off, expected=expected)
         # A completion stops at its first line break, so one bullet may be the beginning of a longer list.
         is_partial = listed.status == "whole" and len(listed.labels) == 1 and _ONE_BULLET.fullmatch(reply)
         opening = _first_tokens(circumstances.logprobs)
         return {
             "objects": listed.labels,
             "status": "cut off" if is_partial else listed.status,
-            "probabilities": _label_probabilities(listed.labels, circumstances.logprobs),
+            "probabilities": _label_probabilities(_as_written(listed.labels, reply, expected), circumstances.logprobs),
             "empty_probability": sum(p for token, p in opening if token.startswith("[]")) if opening else None,
         }
 
@@ -100,6 +104,33 @@ class ParaphraseAdapter(CompactAdapter):
         lines = "\n".join(sections["paraphrases"]).splitlines()
         whole = lines[:-1] if circumstances.cut_off else lines
         return {"paraphrases": [re.sub(r"^\s*([-*•]|\d+[.)])\s*", "", line).strip(' "') for line in whole if line]}
+
+
+def list_inputs(relation: Relation) -> dict[str, Any]:
+    """The inputs of `ListObjects` that depend on the relation alone."""
+    return {
+        "context": relation.guidance,
+        "numbers": relation.is_number,
+        "value_kind": relation.answer,
+        "value_unit": relation.unit,
+    }
+
+
+def read_labels(labels: Sequence[str], relation: Relation) -> Listed:
+    """What labels come to that are already apart, as those of a recorded answer are."""
+    return settle(labels, expected=Expected(relation.answer, relation.unit))
+
+
+def _expected(inputs: Fields) -> Expected:
+    answer = "number" if inputs.get("numbers") else inputs.get("value_kind") or "entity"
+    return Expected(answer, inputs.get("value_unit") or "")
+
+
+def _as_written(labels: list[str], reply: str, expected: Expected) -> list[str]:
+    """The tokens of a date or a converted number are not those of its label."""
+    written = _ONE_STRING.fullmatch(reply)
+    is_rewritten = expected.answer == "date" or expected.unit
+    return [written[1]] if labels and written and is_rewritten else labels
 
 
 def _first_tokens(logprobs: Sequence[TokenLogprob]) -> list[tuple[str, float]]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..rows import Row, field_key
-from . import cells, numbers, spreadsheet
+from . import cells, literals, numbers, spreadsheet
 from .guards import FACT_LISTS, OF_ROW, Fact, listed_facts, read_guards
 from .ids import plain_id, wikidata_id
-from .relations import Catalogue
+from .relations import Catalogue, Relation
 
 Entry = dict[str, Any]
 """The fields of an example."""
@@ -81,10 +81,10 @@ def _by_column(row: Row, relation: str | None, catalogue: Catalogue) -> Iterator
     if not columns or (relation and not any(map(catalogue.get, columns.values()))):
         raise row.error("no objects; a table needs the column `object`, for one fact a row, or `objects`")
     for key, name in columns.items():
-        is_number = _is_number(catalogue, name)
+        literal = _literal(catalogue, name)
         ids = cells.listed_ids(row, row.get(f"{key}id", f"{key}ids"))
-        labels = _labels(row, row.get(key), ids, is_number=is_number)
-        entry = _question(row, name) | _objects(row, labels, ids, is_number=is_number)
+        labels = _labels(row, row.get(key), ids, literal)
+        entry = _question(row, name) | _objects(row, labels, ids, literal)
         # Such a table has a cell for every pair, so an empty one does not say that there is no object.
         if not row.text(key) and not ids:
             entry["status"] = "unknown"
@@ -92,15 +92,15 @@ def _by_column(row: Row, relation: str | None, catalogue: Catalogue) -> Iterator
 
 
 def _given(row: Row, entry: Entry, catalogue: Catalogue) -> Entry:
-    is_number = _is_number(catalogue, entry["relation"])
+    literal = _literal(catalogue, entry["relation"])
     if "object" in row.fields:
         ids = cells.single_id(row, row.get("objectid"))
         labels = cells.single_object(row, row.get("object"), has_id=bool(ids))
         ids += [""] * (len(labels) - len(ids))
     else:
         ids = cells.listed_ids(row, row.get(*_ID_LISTS, "objectid"))
-        labels = _labels(row, row.get(*_LISTS), ids, is_number=is_number)
-    entry = entry | _objects(row, labels, ids, is_number=is_number)
+        labels = _labels(row, row.get(*_LISTS), ids, literal)
+    entry = entry | _objects(row, labels, ids, literal)
     entry |= _unguarded(entry)
     if row.from_table:
         return _with_objects(entry | spreadsheet.line_guards(row, entry["facts"]), entry)
@@ -120,11 +120,12 @@ def _json_guards(row: Row, named: list[Fact]) -> Entry:
 def _exported(row: Row, relation: str | None, catalogue: Catalogue) -> Entry:
     entry = _question(row, relation)
     facts = spreadsheet.exported_fact(row)
+    literal = _literal(catalogue, entry["relation"])
     for fact in facts:
         cells.refuse_spreadsheet_error(row, fact["label"])
-        if _is_number(catalogue, entry["relation"]):
-            fact["label"] = numbers.resaved_number(row, fact["label"])
-            fact["id"] = numbers.resaved_number(row, fact["id"])
+        if literal:
+            fact["label"] = literals.resaved_label(row, fact["label"], literal)
+            fact["id"] = literals.resaved_label(row, fact["id"], literal)
     entry |= spreadsheet.line_guards(row, facts)
     labels = [fact["label"] for fact in entry["facts"]]
     # As in the file of `predict`, where a fact without an id is no prediction by id.
@@ -139,15 +140,15 @@ def _with_objects(guarded: Entry, given: Entry) -> Entry:
     return guarded
 
 
-def _labels(row: Row, value: object, ids: list[Any], *, is_number: bool) -> list[Any]:
-    # A comma in a number is for the number's reader to judge.
-    if is_number and isinstance(value, str) and "," in value and not set(value) & set(";|\n["):
+def _labels(row: Row, value: object, ids: list[Any], literal: Relation | None) -> list[Any]:
+    # A comma in a value is for the value's reader to judge.
+    if literal and isinstance(value, str) and "," in value and not set(value) & set(";|\n["):
         return [value]
     return cells.listed_objects(row, value, has_ids=any(ids))
 
 
-def _objects(row: Row, labels: list[Any], given_ids: list[Any], *, is_number: bool) -> Entry:
-    aliases = [_names(row, label, is_number=is_number) for label in labels]
+def _objects(row: Row, labels: list[Any], given_ids: list[Any], literal: Relation | None) -> Entry:
+    aliases = [_names(row, label, literal) for label in labels]
     ids = [plain_id(row.as_text(id, "an object's id")) for id in given_ids]
     if not ids and any(names and wikidata_id(names[0]) for names in aliases):
         ids = [""] * len(aliases)
@@ -164,13 +165,14 @@ def _objects(row: Row, labels: list[Any], given_ids: list[Any], *, is_number: bo
     }
 
 
-def _names(row: Row, label: object, *, is_number: bool) -> list[str]:
+def _names(row: Row, label: object, literal: Relation | None) -> list[str]:
     written = label if isinstance(label, list) else [label]
     names = [name for name in (row.as_text(alias, "an object") for alias in written) if name]
-    if is_number and row.from_table:
-        return [numbers.typed_number(row, name) for name in names]
-    # Predictions may hold anything, so `require_numbers` refuses what is left only where it is gold.
-    return [_plain(name) if is_number or numbers.is_spreadsheet_notation(name) else name for name in names]
+    if literal and row.from_table:
+        return [literals.typed_label(row, name, literal) for name in names]
+    if literal:
+        return [literals.given_label(name, literal) for name in names]
+    return [_plain(name) if numbers.is_spreadsheet_notation(name) else name for name in names]
 
 
 def _plain(text: str) -> str:
@@ -182,6 +184,7 @@ def _unguarded(entry: Entry) -> Entry:
     return {"facts": facts, "withheld": [], "conflicts": [], "known": False, "is_predicted": False}
 
 
-def _is_number(catalogue: Catalogue, name: str) -> bool:
+def _literal(catalogue: Catalogue, name: str) -> Relation | None:
+    """The relation, if its objects are values."""
     relation = catalogue.get(name)
-    return relation is not None and relation.is_number
+    return relation if relation and relation.is_literal else None

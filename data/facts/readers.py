@@ -26,7 +26,7 @@ def read_facts(
     Args:
         path: A file of any kind that docs/formats.md describes.
         relation: Serves the rows that name none.
-        catalogue: Says which relations hold numbers; by default the built-in ones.
+        catalogue: Says which relations hold numbers, dates or texts; by default the built-in ones.
         encoding: That of a table.
     """
     catalogue = catalogue or read_catalogue()

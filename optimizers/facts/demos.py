@@ -15,6 +15,13 @@ from . import hyperparameters as hp
 ExampleChoice = Literal["random", "covering"]
 
 
+def teachable(relation: Relation, rows: Sequence[KnownRow]) -> list[KnownRow]:
+    """The rows whose answer a reply may imitate, which "the 1980s" and two dates are not."""
+    if relation.answer != "date":
+        return list(rows)
+    return [row for row in rows if len(row.objects) <= 1 and all(relation.read(each.label) for each in row.objects)]
+
+
 def choose_examples(rows: Sequence[KnownRow], shots: int, choice: ExampleChoice, rng: random.Random) -> list[KnownRow]:
     """Covering examples hold the largest, the smallest and an empty answer, then as many classes as they can."""
     shuffled = rng.sample(list(rows), len(rows))
@@ -34,7 +41,7 @@ def choose_examples(rows: Sequence[KnownRow], shots: int, choice: ExampleChoice,
 
 def best_prior(relation: Relation, rows: Sequence[KnownRow]) -> list[Entity]:
     """The constant answer that scores best on the training rows: some of the commonest objects, or nothing."""
-    counts = Counter(entity for row in rows for entity in row.objects)
+    counts = Counter(entity for row in teachable(relation, rows) for entity in row.objects)
     if relation.tolerance:
         values = {entity: float(entity.label) for entity, _ in counts.most_common(500)}
 

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 import dspy
 
 from ...kb.linking import Entity
-from ...kb.values import read_number, write_number
 from ...programs.facts.priors import KnownRow
 
 
-def known_rows(rows: Sequence[dspy.Example], numeric: Iterable[str] = ()) -> list[KnownRow]:
-    """Training rows with each label paired to its id, where the pairing can be trusted."""
-    numeric = set(numeric)
+def known_rows(rows: Sequence[dspy.Example], literal: Iterable[str] = ()) -> list[KnownRow]:
+    """Training rows with each label paired to its id, where the pairing can be trusted.
+
+    The labels of the `literal` relations are canonical, and are their own ids.
+    """
+    literal = set(literal)
     listed: list[tuple[list[str], list[str]]] = [(row.objects, list(row.get("object_ids") or ())) for row in rows]
     in_order = _ids_follow_labels(listed)
     possible: dict[str, set[str]] = {}
@@ -28,7 +30,7 @@ def known_rows(rows: Sequence[dspy.Example], numeric: Iterable[str] = ()) -> lis
     return [
         KnownRow(
             Entity(row.subject, row.get("subject_id") or ""),
-            _numbers(row.objects) if row.relation in numeric else list(dict.fromkeys(linked(*pair))),
+            _values(row.objects) if row.relation in literal else list(dict.fromkeys(linked(*pair))),
         )
         for row, pair in zip(rows, listed, strict=True)
     ]
@@ -48,6 +50,5 @@ def _ids_follow_labels(rows: Sequence[tuple[list[str], list[str]]]) -> bool:
     return sum(agreements) >= 0.9 * len(agreements)
 
 
-def _numbers(labels: Sequence[str]) -> list[Entity]:
-    written = [write_number(value) for value in map(read_number, labels) if value is not None]
-    return [Entity(number, number) for number in written]
+def _values(labels: Sequence[str]) -> list[Entity]:
+    return [Entity(label, label) for label in dict.fromkeys(labels)]

@@ -34,7 +34,7 @@ class LabelledCandidates:
         self.gold = gold
         self.name = config.relation.name
         self.members = matrix.members
-        self._by_id = by_id and not config.relation.is_number
+        self._by_id = by_id and not config.relation.is_literal
         self._votes: dict[tuple[bytes, Probing], Votes] = {}
 
     @cached_property

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import dspy
 
 from ...data.facts.ids import plain_id
+from ...data.facts.literals import canonical_gold
 from ...data.facts.readers import as_gold, require_gold, require_numbers
 from ...data.facts.relations import Catalogue, Relation
 from ...errors import InputError
@@ -44,6 +45,7 @@ def by_relation(rows: Sequence[dspy.Example], catalogue: Catalogue, *, skip_unkn
             relation = catalogue[row.relation]
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
+        row = canonical_gold(row.copy(place=place), relation) if relation.is_literal else row
         if relation.is_number:
             require_numbers(row)
         labels = list(map(str, row.objects))

@@ -1,10 +1,12 @@
 """Merging the members' lists, so that spellings of one object share their votes."""
 
 import statistics
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...data.facts.relations import Relation
+from ...kb.dates import Date, read_date
 from ...kb.labels import fold, label_key
 from ...kb.linking import Entity, other_spelling, qualified
 from ...kb.values import within
@@ -32,6 +34,10 @@ def merged(answers: Sequence[Answer | None], relation: Relation) -> dict[Entity,
     ]
     if relation.is_number:
         return _by_value(named, relation.tolerance)
+    if relation.answer == "date":
+        return _by_date(named)
+    if relation.answer == "text":
+        return _by_text(named)
     usual = _usual_spellings({entity for entity, _ in named}, relation.object_types)
     first_with_key: dict[str, Entity] = {}
     by_member: dict[Entity, dict[int, Mention]] = {}
@@ -67,6 +73,50 @@ def _twin(entity: Entity, standing: Mapping[str, Entity], types: Sequence[str]) 
         bare = standing.get(label_key(name))
         return bare if bare and not bare.id else None
     return twin
+
+
+def _by_text(named: _Named) -> dict[Entity, list[Mention]]:
+    """Texts that differ only in case, accents or punctuation, each in its commonest spelling."""
+    groups: dict[str, _Named] = {}
+    for entity, mention in named:
+        groups.setdefault(label_key(entity.label), []).append((entity, mention))
+    texts = {}
+    for group in groups.values():
+        [(usual, _)] = Counter(entity for entity, _ in group).most_common(1)
+        texts[usual] = _one_each([mention for _, mention in group])
+    return texts
+
+
+def _by_date(named: _Named) -> dict[Entity, list[Mention]]:
+    """Each date has the votes of those that contain it or lie within it."""
+    dated = [(date, mention) for entity, mention in named if (date := read_date(entity.label))]
+    clusters = {}
+    while dated:
+        centre = _finest_supported([date for date, _ in dated])
+        agreeing = [(date, mention) for date, mention in dated if date.contains(centre) or centre.contains(date)]
+        clusters[Entity(centre.label, centre.label)] = _one_each([mention for _, mention in agreeing])
+        dated = [pair for pair in dated if pair not in agreeing]
+    return clusters
+
+
+def _finest_supported(dates: Sequence[Date]) -> Date:
+    """The commonest year, narrowed to a month and then to a day while half of its votes name one, with no tie."""
+    [(year, _)] = Counter(date.year for date in dates).most_common(1)
+    centre = Date(year)
+    for part in ("month", "day"):
+        agreeing = [date for date in dates if date.contains(centre) or centre.contains(date)]
+        leaders = statistics.multimode(getattr(date, part) for date in agreeing if getattr(date, part))
+        if len(leaders) != 1 or 2 * sum(getattr(date, part) == leaders[0] for date in agreeing) < len(agreeing):
+            break
+        centre = centre._replace(**{part: leaders[0]})
+    return centre
+
+
+def _one_each(mentions: Sequence[Mention]) -> list[Mention]:
+    first: dict[int, Mention] = {}
+    for mention in mentions:
+        first.setdefault(mention.member, mention)
+    return list(first.values())
 
 
 def _by_value(named: _Named, tolerance: float) -> dict[Entity, list[Mention]]:

@@ -79,7 +79,11 @@ class RowOutcome:
 
 def _is_same(fact: Fact, entity: Entity, relation: Relation) -> bool:
     if relation.is_number:
-        return within(float(fact.label), float(entity.label), relation.tolerance)
+        is_rounded = bool(relation.unit) and relation.supports(entity.label, fact.label)
+        return is_rounded or within(float(fact.label), float(entity.label), relation.tolerance)
+    if relation.is_literal:
+        # A day does not contradict its year, nor a year its day.
+        return relation.supports(fact.label, entity.label) or relation.supports(entity.label, fact.label)
     if fact.id and entity.id:
         return fact.id == entity.id
     return label_key(fact.label) == label_key(entity.label)

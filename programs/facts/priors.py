@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...kb.labels import label_key
 from ...kb.linking import Entity
 from . import hyperparameters as hp
+from .outliers import KnownRange
 
 
 class KnownRow(NamedTuple):
@@ -49,6 +50,10 @@ class RelationStats:
     def share(self, entity: Entity) -> float:
         return self._counts_by_key[entity.key] / (len(self._rows) + 1)
 
+    def outlier(self, entity: Entity) -> float:
+        """0 for a number or a date inside the known range, growing to 1 far outside it. 0 for anything else."""
+        return self._range.outlier(entity.label) if _is_value(entity) else 0.0
+
     def co_occurrence(self, entity: Entity, others: Sequence[Entity]) -> float:
         """How often the object came with these others, on average."""
         key = entity.key
@@ -69,6 +74,10 @@ class RelationStats:
     def subjects_with(self, entity: Entity) -> list[Entity]:
         """The training subjects that have this entity among their objects."""
         return self._subjects_by_object.get(entity.key) or self._subjects_by_object.get(label_key(entity.label), [])
+
+    @cached_property
+    def _range(self) -> KnownRange:
+        return KnownRange([entity.label for entity in self.counts.elements() if _is_value(entity)])
 
     @cached_property
     def _pair_counts(self) -> dict[str, Counter[str]]:
@@ -97,3 +106,8 @@ class RelationStats:
         for row in self._rows:
             rows[label_key(row.subject.label)].append(row)
         return rows
+
+
+def _is_value(entity: Entity) -> bool:
+    """A value is its own id."""
+    return entity.id == entity.label

@@ -1,6 +1,6 @@
 """Reading the objects in a model's reply: rightly, or not at all."""
 
-from .listed import Listed, ReplyStatus, meaning, settle
+from .listed import Expected, Listed, ReplyStatus, meaning, settle
 from .reading import read_list
 
-__all__ = ["Listed", "ReplyStatus", "meaning", "read_list", "settle"]
+__all__ = ["Expected", "Listed", "ReplyStatus", "meaning", "read_list", "settle"]

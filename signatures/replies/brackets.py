@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from ...kb.numerals import SPOILERS
 from ...kb.values import write_number
 from .context import is_aside
-from .listed import Doubtful, Listed, settle
+from .dates import date_label
+from .listed import Doubtful, Expected, Listed, settle
 from .names import split_names
 from .quantities import number_label
 from .vocabulary import (
     ASIDE_KEYS,
     CORRECTION,
+    DATE_KEYS,
     DENIALS,
     KEYS,
     PARTIAL,
@@ -45,11 +47,11 @@ class Span:
     is_closed: bool
 
 
-def read_json(text: str, *, numbers: bool) -> Listed | None:
+def read_json(text: str, *, expected: Expected) -> Listed | None:
     """A reply that is one JSON list or object, or null, and nothing else."""
     if text == "null":
         return Listed([], "abstained")
-    if not text.startswith(("[", "{", '"[')) or (numbers and _GROUPED_NUMBER.fullmatch(text)):
+    if not text.startswith(("[", "{", '"[')) or (expected.is_number and _GROUPED_NUMBER.fullmatch(text)):
         return None
     try:
         value = json.loads(text)
@@ -58,15 +60,15 @@ def read_json(text: str, *, numbers: bool) -> Listed | None:
             value = json.loads(value)
     except ValueError:
         return None
-    return _listed(value, numbers=numbers)
+    return _listed(value, expected=expected)
 
 
-def read_brackets(text: str, *, numbers: bool, cut_off: bool) -> Listed | None:
+def read_brackets(text: str, *, expected: Expected, cut_off: bool) -> Listed | None:
     """The list within a text, or the last one where it corrects the others. None if there is no list."""
     spans = [span for span in _spans(text) if _is_list(text, span)]
     if not spans:
         return None
-    lists = [_read_span(text[span.start : span.end], span.is_closed, numbers=numbers) for span in spans]
+    lists = [_read_span(text[span.start : span.end], span.is_closed, expected=expected) for span in spans]
     last = spans[-1]
     before = text[: last.start]
     after = text[last.end :].strip("`.)* \n")
@@ -116,16 +118,16 @@ def _is_list(text: str, span: Span) -> bool:
     return (not before or before.endswith(":")) and not after
 
 
-def _read_span(source: str, is_closed: bool, *, numbers: bool) -> Listed:
+def _read_span(source: str, is_closed: bool, *, expected: Expected) -> Listed:
     grouped = _GROUPED_NUMBER.fullmatch(source)
-    if numbers and grouped:
-        return _listed([grouped[1]], numbers=True)
+    if expected.is_number and grouped:
+        return _listed([grouped[1]], expected=expected)
     if not is_closed:
-        return _read_beginning(source, numbers=numbers)
-    return _listed(_parsed(source, numbers=numbers), numbers=numbers)
+        return _read_beginning(source, expected=expected)
+    return _listed(_parsed(source, expected=expected), expected=expected)
 
 
-def _parsed(source: str, *, numbers: bool) -> object:
+def _parsed(source: str, *, expected: Expected) -> object:
     source = _OTHER_COMMA.sub('", "', source)
     try:
         return json.loads(source)
@@ -133,7 +135,7 @@ def _parsed(source: str, *, numbers: bool) -> object:
         pass
     inside = source[1:-1].strip()
     if source.startswith("[") and not inside.startswith((*_OPENINGS, "[", "/")):
-        if not numbers:
+        if expected.answer == "entity":
             return split_names(inside)
         if re.fullmatch(r"[1-9]\d\d(,[1-9]\d\d)+", inside):
             raise Doubtful
@@ -174,7 +176,7 @@ def _is_blank(gap: str) -> bool:
     return not _COMMENT.sub("", gap).strip("[], \t\r\n") and not casts_doubt(gap)
 
 
-def _read_beginning(source: str, *, numbers: bool) -> Listed:
+def _read_beginning(source: str, *, expected: Expected) -> Listed:
     """The items that were finished before a list broke off."""
     source = _with_double_quotes(source) if source.startswith("[") else source
     closers = ""
@@ -187,39 +189,41 @@ def _read_beginning(source: str, *, numbers: bool) -> Listed:
         elif token["closed"] and source[token.end() :].lstrip()[:1] in ("", ",", "}", "]"):
             cuts.append((token.end(), closers))
     for end, closers in reversed(cuts[-_MOST_CUTS:]):
-        if numbers and source[end:].strip(', "'):
+        if expected.is_one_value and source[end:].strip(', "'):
             break
         try:
             value = json.loads(source[:end] + closers)
         except ValueError:
             continue
-        return _listed(value, numbers=numbers, cut_off=True)
+        return _listed(value, expected=expected, cut_off=True)
     return Listed([], "cut off")
 
 
-def _listed(value: object, *, numbers: bool, cut_off: bool = False) -> Listed:
+def _listed(value: object, *, expected: Expected, cut_off: bool = False) -> Listed:
     while isinstance(value, dict):
-        value = _answer_in(value, numbers=numbers)
+        value = _answer_in(value, expected=expected)
     if value is None:
         return Listed([], "abstained")
     if not isinstance(value, list):
         value = [value]
     if len(value) == 1 and isinstance(value[0], list):
         value = value[0]
-    return settle([_label(item, numbers=numbers) for item in value], numbers=numbers, cut_off=cut_off)
+    return settle([_label(item, expected=expected) for item in value], expected=expected, cut_off=cut_off)
 
 
-def _label(item: object, *, numbers: bool) -> str:
+def _label(item: object, *, expected: Expected) -> str:
     if isinstance(item, str):
         # JSON escapes allow halves of surrogate pairs, which no file can hold.
         label = item.encode(errors="ignore").decode().strip()
-        return number_label(label) if numbers else label
+        if expected.is_number:
+            return number_label(label, expected.unit)
+        return date_label(label) if expected.answer == "date" else label
     if item is None:
         return "unknown"
     if isinstance(item, dict):
-        return _label(_answer_in(item, numbers=numbers, is_item=True), numbers=numbers)
+        return _label(_answer_in(item, expected=expected, is_item=True), expected=expected)
     if isinstance(item, list) and len(item) == 1:
-        return _label(item[0], numbers=numbers)
+        return _label(item[0], expected=expected)
     if type(item) is int:
         return str(item)
     if isinstance(item, float) and math.isfinite(item):
@@ -227,13 +231,15 @@ def _label(item: object, *, numbers: bool) -> str:
     raise Doubtful
 
 
-def _answer_in(record: dict[object, object], *, numbers: bool, is_item: bool = False) -> object:
+def _answer_in(record: dict[object, object], *, expected: Expected, is_item: bool = False) -> object:
     """The field that holds the answer, provided that the others only describe it."""
     fields = {str(key): value for key, value in record.items() if str(key) not in REASONING_KEYS}
     candidates = [key for key in fields if key not in ASIDE_KEYS]
+    if expected.answer == "date" and not candidates:
+        candidates = [key for key in fields if key in DATE_KEYS]
     keys = [key for key in candidates if key in KEYS]
     if not keys:
-        keys = [key for key in candidates if isinstance(fields[key], list) or (numbers and key not in SPOILERS)]
+        keys = [key for key in candidates if isinstance(fields[key], list) or _may_hold_value(key, expected)]
     if not keys and is_item:
         keys = [key for key in candidates if isinstance(fields[key], str)]
     # An item may have any attributes, but beside the "name" of a whole reply, another field may be the answer.
@@ -243,7 +249,11 @@ def _answer_in(record: dict[object, object], *, numbers: bool, is_item: bool = F
     remarks = " ".join(value for value in fields.values() if isinstance(value, str))
     if casts_doubt(remarks) or any(value is False or isinstance(value, list | dict) for value in fields.values()):
         raise Doubtful
-    if numbers and remarks:
+    if expected.is_number and remarks:
         # A unit may be "million".
-        return f"{_label(answer, numbers=True)} {remarks}"
+        return f"{_label(answer, expected=expected)} {remarks}"
     return answer
+
+
+def _may_hold_value(key: str, expected: Expected) -> bool:
+    return expected.is_one_value and key not in SPOILERS

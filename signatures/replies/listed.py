@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from ...kb.dates import finest
 from ...kb.labels import label_key
-from ...kb.values import read_number, write_number
+from ...kb.literals import Numbers
 from ..adapter import one_line
 from .vocabulary import (
     ASIDE_KEYS,
@@ -34,6 +35,7 @@ saying that it does not know, and whatever is doubtful is unparsed."""
 Meaning = Literal["empty", "unknown", "doubtful", "object"]
 
 _LONGEST_LABEL = 200
+_LONGEST_TEXT = 1500
 _LONGEST_CODE = 2
 _SHORTEST_SENTENCE = 4
 
@@ -42,6 +44,22 @@ _SHORTEST_SENTENCE = 4
 class Listed:
     labels: list[str]
     status: ReplyStatus = "whole"
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What the objects are: a relation's `answer`, and for a number its `unit`."""
+
+    answer: str = "entity"
+    unit: str = ""
+
+    @property
+    def is_number(self) -> bool:
+        return self.answer == "number"
+
+    @property
+    def is_one_value(self) -> bool:
+        return self.answer in ("number", "date")
 
 
 class Doubtful(Exception):
@@ -68,28 +86,48 @@ def meaning(label: str) -> Meaning:
         return "object"
     if REFUSAL.occur_in(label) and label not in EITHER:
         return "unknown"
-    is_denial = len(words) > 1 and (words[0] in DENIALS or words[0] in NONE or words[0] in UNKNOWN)
-    if is_denial or _is_sentence(words) or label in FILLERS or SAYS_NONE.occur_in(label):
+    if _is_denial(words) or _is_sentence(words) or label in FILLERS or SAYS_NONE.occur_in(label):
         return "doubtful"
     return "object"
 
 
-def settle(labels: Sequence[str], *, numbers: bool = False, cut_off: bool = False) -> Listed:
-    """The labels as written, without repeats. A remark or an "unknown" among objects puts them all in doubt."""
+def text_meaning(text: str) -> Meaning:
+    """As `meaning`, for a text, which may be long or a sentence."""
+    as_name = meaning(text)
+    if as_name != "doubtful":
+        return as_name
+    if REFUSAL.occur_in(text):
+        return "unknown"
+    if len(text) > _LONGEST_TEXT or not any(map(str.isalnum, text)) or _is_template(text) or text in FILLERS:
+        return "doubtful"
+    remark = text.partition(" (")[2]
+    # "No official motto" is a remark, and "No pain, no gain" a text.
+    is_denial = _is_denial(text.split()) and "," not in text
+    return "doubtful" if is_denial or SAYS_NONE.occur_in(text) or DOUBT.occur_in(remark) else "object"
+
+
+def settle(
+    labels: Sequence[str], *, numbers: bool = False, cut_off: bool = False, expected: Expected | None = None
+) -> Listed:
+    """The labels as written, without repeats. A remark or an "unknown" among objects puts them all in doubt.
+
+    A number or a date gets its canonical label. `numbers` is short for `Expected("number")`.
+    """
+    expected = expected or Expected("number" if numbers else "entity")
     written = [one_line(label) for label in labels if label.strip()]
     written = [label for label in written if label not in PADDING]
-    meanings = set(map(meaning, written))
+    meanings = set(map(text_meaning if expected.answer == "text" else meaning, written))
     if not meanings <= {"object"} and cut_off:
         return Listed([], "cut off")
     if meanings == {"empty"} or _is_only(written, LONE_NONE):
         return Listed([])
     if "unknown" in meanings and meanings <= {"unknown", "empty"}:
         return Listed([], "abstained")
-    if numbers:
-        values = set(map(read_number, written))
-        if None in values or len(values) > 1:
+    if expected.is_one_value and written:
+        value = _one_value(written, expected)
+        if value is None:
             return Listed([], "unparsed")
-        written = [write_number(value) for value in values if value is not None]
+        written = [value]
     elif not meanings <= {"object"} or _is_only(written, EITHER):
         return Listed([], "unparsed")
     distinct: dict[str, str] = {}
@@ -101,6 +139,19 @@ def settle(labels: Sequence[str], *, numbers: bool = False, cut_off: bool = Fals
 def is_code(label: str) -> bool:
     """Capitals make a formula or a code of a short word: NO is a gas."""
     return label.isupper() and len(label) <= _LONGEST_CODE
+
+
+def _one_value(labels: list[str], expected: Expected) -> str | None:
+    """The value that all the labels spell."""
+    if not expected.is_number:
+        date = finest(labels)
+        return date.label if date else None
+    values = set(map(Numbers(expected.unit).read, labels))
+    return values.pop() if len(values) == 1 else None
+
+
+def _is_denial(words: list[str]) -> bool:
+    return len(words) > 1 and (words[0] in DENIALS or words[0] in NONE or words[0] in UNKNOWN)
 
 
 def _is_template(label: str) -> bool:

@@ -4,9 +4,11 @@ import re
 from functools import cache
 
 from .context import introduces, is_aside
-from .listed import Doubtful, Listed, meaning, settle
+from .dates import date_in_prose
+from .listed import Doubtful, Expected, Listed, meaning, settle
 from .names import is_address, listed_name, named, split_names, without_stop
 from .quantities import number_in_prose
+from .texts import texts_in_prose
 from .vocabulary import DOUBT, LEADS, NONE, PARTIAL, REFUSAL, ROLES, SAYS_NONE, casts_doubt, is_language, sentences
 
 _SHORTEST_LEAD = 3
@@ -14,18 +16,22 @@ _LONGEST_LEAD = 14
 _FINAL_YEAR = re.compile(r" in \d{4}$")
 
 
-def read_prose(text: str, *, numbers: bool, cut_off: bool) -> Listed:
+def read_prose(text: str, *, expected: Expected, cut_off: bool) -> Listed:
     plain = text.replace("*", "").strip("`_ ")
     if cut_off:
-        return Listed([] if numbers else _finished_names(text), "cut off")
+        return Listed(_finished_names(text) if expected.answer == "entity" else [], "cut off")
     if not any(map(str.isalnum, plain)):
         raise Doubtful
     if _says_none(plain):
         return Listed([])
     if meaning(sentences(plain)[0]) == "unknown" or REFUSAL.occur_in(plain):
         return Listed([], "abstained")
-    if numbers:
-        return settle([number_in_prose(plain.strip('"'))], numbers=True)
+    if expected.is_number:
+        return settle([number_in_prose(plain.strip('"'), expected.unit)], expected=expected)
+    if expected.answer == "date":
+        return Listed([date_in_prose(plain)])
+    if expected.answer == "text":
+        return settle(texts_in_prose(text), expected=expected)
     return settle(_names(text))
 
 
