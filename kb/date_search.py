@@ -23,11 +23,11 @@ _FIGURES = re.compile(
 _DAY_FIRST = re.compile(rf"(?<![\w.,]){DAY}{GAP}{MONTH}{GAP}\Z")
 _MONTH_FIRST = re.compile(rf"\b{MONTH}{GAP}(?:(?:the )?{DAY}{GAP})?\Z")
 _ERA_BEFORE = re.compile(rf"\b(?:{AD})\s?\Z")
-_ERA_AFTER = re.compile(rf"\s?(?:(?P<bc>{BC})|{AD})(?!\w)")
+_ERA_AFTER = re.compile(rf"(?:\s{{1,3}}|(?<=\d\d))(?:(?P<bc>{BC})|{AD})(?!\w)")
 _BC_AFTER_RANGE = re.compile(rf"(?:\s?[-–—]\s?| to | and )(?:c\. ?)?\d{{1,4}}\s?(?:{BC})(?!\w)")
 _MONTH_AFTER = re.compile(r"-(0[1-9]|1[0-2])(?![\w-])")
 _WORD_BEFORE = re.compile(r"(\w+|\S)\.?\s*\Z")
-_WORD_AFTER = re.compile(r"[ \xa0-]?([^\W\d_]+|[%°€])")
+_WORD_AFTER = re.compile(r"(?:-|[ \xa0\u202f]{0,3})([^\W\d_]+|[%°€])")
 
 
 def find_dates(text: str) -> list[Found]:

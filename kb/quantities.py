@@ -23,8 +23,10 @@ _AMOUNT = re.compile(
     )""",
     re.VERBOSE,
 )
-_UNIT_WORD = re.compile(r"""[ \xa0\u202f-]?(?:(?:sq|cu)\.|°?[^\W\d_]+(?:\^?[23](?!\d|[.,]\d))?|[%°℃℉'"′″’”/])""")
-_NEXT_PART = re.compile(r",? ?(?:and )?(?=\d)")
+_UNIT_WORD = re.compile(
+    r"""(?:-|[ \xa0\u2009\u202f]{0,3})(?:(?:sq|cu)\.|°?[^\W\d_]+(?:\^?[23](?!\d|[.,]\d))?|[%°℃℉'"′″’”/])"""
+)
+_NEXT_PART = re.compile(r",?\s{0,3}(?:and )?(?=\d)")
 _RANGE = re.compile(r"\s?[-–]\s?| to | or | and ")
 _TRAILER = re.compile(rf" (?:{'|'.join(map(re.escape, units.TRAILERS))})$")
 _RESTATED = re.compile(r"(.+?) \(([^()]*\d[^()]*)\)")
@@ -89,7 +91,7 @@ def _counts(text: str) -> Iterator[Found]:
 def _measures(text: str, unit: str) -> Iterator[Found]:
     end = 0
     for amount in _amounts(text):
-        if amount.start() < end or text[amount.start() - 1 : amount.start()] in numerals.CURRENCIES:
+        if amount.start() < end or _is_money(text, amount.start()):
             continue
         parts = _parts(text, amount, "en")
         if not parts:
@@ -100,6 +102,10 @@ def _measures(text: str, unit: str) -> Iterator[Found]:
         value = _converted(parts, unit) if parts else None
         if value is not None:
             yield Found(amount.start(), end, write_number(value))
+
+
+def _is_money(text: str, start: int) -> bool:
+    return text[max(0, start - 2) : start].rstrip()[-1:] in numerals.CURRENCIES
 
 
 def _bare_parts(text: str, amount: re.Match[str], part: _Part) -> list[_Part]:

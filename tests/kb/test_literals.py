@@ -80,6 +80,7 @@ def test_a_label_reads_back(year, month, day):
             "founded in 618 by 300 men; killed on 15 March 44 BC.",
             [("618", "0618"), ("15 March 44 BC", "0044-03-15 BC")],
         ),
+        ("on the label 4AD, along 191 mi (307 \xa0 km)", []),
         ("from 1200–1100 BC", [("1200", "1200 BC"), ("1100 BC", "1100 BC")]),
         ("am 14. März 1879; 2020-01-05T10:00", [("14. März 1879", "1879-03-14"), ("2020-01-05", "2020-01-05")]),
     ],
@@ -121,6 +122,7 @@ def test_quantities_in_running_text():
     assert found(HEIGHT, text) == [
         *(("6 ft 2 in", "1.88"), ("3", "3000"), ("4 km", "4000"), ("29,032 feet", "8849"), ("8,849", "8849")),
     ]
+    assert found(HEIGHT, "215 \xa0 km for $ 96") == [("215 \xa0 km", "215000")]
     counted = found(relation("number"), "Her 3rd book sold 1.2 million copies; she has twenty-one cats.")
     assert counted == [("1.2 million", "1200000"), ("twenty-one", "21")]
     assert relation("text").find(text) == relation("entity").find(text) == []
