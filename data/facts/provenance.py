@@ -48,7 +48,7 @@ def _excerpt(graph: Graph, quote: dict[str, Any], base: str) -> BNode:
     excerpt = blank_node("e", document, quote["start"], quote["end"], quote["quote"])
     graph.add((excerpt, RDF.type, OA.SpecificResource))
     graph.add((excerpt, OA.hasSource, document))
-    selectors = {
+    selectors: dict[URIRef, dict[URIRef, Node]] = {
         OA.TextQuoteSelector: {OA.exact: text_literal(quote["quote"])},
         OA.TextPositionSelector: {OA.start: _offset(quote["start"]), OA.end: _offset(quote["end"])},
     }
