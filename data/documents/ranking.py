@@ -1,11 +1,11 @@
 """Which passages that mention a subject are likeliest to answer a question."""
 
-from collections import Counter
 from collections.abc import Iterator
 
+from .relevance import Relevance
 from .store import Hit, Store
 from .terms import Term, Vocabulary
-from .words import name_key, spellings, title_keys, words
+from .words import name_key, spellings, words
 
 _CANDIDATES = 40
 
@@ -22,7 +22,8 @@ class Ranker:
             if self._store.matching(_mention(spelling), 1):
                 terms = self._vocabulary.terms(question, spelling)
                 hits = self._store.hits(self._candidates(spelling, terms, max(k, _CANDIDATES)))
-                return sorted(hits, key=lambda hit: (-_score(hit, spelling, terms), hit.title, hit.position))[:k]
+                relevance = Relevance(spelling, terms)
+                return sorted(hits, key=lambda hit: (-relevance.of(hit), hit.title, hit.position))[:k]
         return []
 
     def _candidates(self, subject: str, terms: list[Term], limit: int) -> list[int]:
@@ -54,13 +55,3 @@ def _narrowest_first(scope: str, terms: list[Term]) -> Iterator[str]:
     for group in groups:
         yield f"{scope} AND {group}"
     yield scope
-
-
-def _score(hit: Hit, subject: str, terms: list[Term]) -> float:
-    counts = Counter(words(hit.passage.text))
-    total = sum(term.weight for term in terms) or 1
-    score = 0.0
-    for term in terms:
-        count = sum(counts[form] for form in term.forms)
-        score += term.weight / total * count / (count + 0.5)
-    return score + 2 * (name_key(subject) in title_keys(hit.title)) + 0.1 / (1 + hit.position)

@@ -119,10 +119,10 @@ def _decoded(content: bytes, encoding: str, declared: str | None = None) -> str:
         declared = "utf-8"
     try:
         text = io.TextIOWrapper(io.BytesIO(content), declared or encoding).read()
-        if "\0" in text:
-            raise UnicodeError
     except (UnicodeError, LookupError):
         if declared:
             raise Unreadable(f"not {declared} text, though it declares so") from None
         raise Unreadable(f"not {encoding} text; name its encoding with --encoding") from None
+    if "\0" in text:
+        raise Unreadable("holds NUL characters, so it is binary or in UTF-16; name its encoding with --encoding")
     return text.removeprefix("\ufeff")
