@@ -52,11 +52,11 @@ def export_facts(
     if review:
         rows = reviewed(rows, review)
     floor.left_out["they were rejected in review"] = sum(len(row.get("rejected") or ()) for row in rows)
-    if only_new:
-        rows = list(_without_known(rows, floor.left_out))
     # CSV has columns to mark withheld facts and conflicts.
     if format != "csv" or min_precision is not None:
         rows = [floor.applied(row) for row in rows]
+    if only_new:
+        rows = list(_without_known(rows, floor.left_out, shows_doubts=format == "csv"))
     if format == "csv":
         text = write_csv(rows)
     elif format == "challenge":
@@ -71,7 +71,9 @@ def export_facts(
     return Export(text, +floor.left_out, floor.judged_by_confidence)
 
 
-def _without_known(rows: Iterable[dspy.Example], left_out: Counter[str]) -> Iterator[dspy.Example]:
+def _without_known(
+    rows: Iterable[dspy.Example], left_out: Counter[str], *, shows_doubts: bool
+) -> Iterator[dspy.Example]:
     """A row with nothing new goes altogether, since an empty one would say that it has no object."""
     for row in rows:
         facts = facts_of(row)
@@ -80,7 +82,7 @@ def _without_known(rows: Iterable[dspy.Example], left_out: Counter[str]) -> Iter
         left_out["they were already known"] += len(facts) - len(new)
         if len(new) == len(facts) and not row.get("known"):
             yield row
-        elif new or row.get("withheld") or row.get("conflicts"):
+        elif new or (shows_doubts and (row.get("withheld") or row.get("conflicts"))):
             fields = object_fields(dict(row.items()), new)
             yield row.copy(**fields, facts=new, known=False, status="found" if new else "withheld")
 

@@ -38,7 +38,7 @@ def judged(row: Mapping[str, Any], accepted: Sequence[Fact], rejected: Sequence[
     for name in STANDING:
         for fact in row.get(name) or ():
             if _find(fact, rejected):
-                lists["rejected"].append(fact | {"verdict": REJECTED})
+                _reject(fact, lists["rejected"])
             elif _find(fact, accepted):
                 _accept(fact, lists["facts"])
             else:
@@ -63,6 +63,11 @@ def object_fields(row: Mapping[str, Any], facts: Sequence[Fact]) -> dict[str, An
 
 def _find(fact: Fact, facts: Sequence[Fact]) -> Fact | None:
     return next((other for other in facts if is_same(fact, other)), None)
+
+
+def _reject(fact: Fact, rejected: list[Fact]) -> None:
+    if not _find(fact, rejected):
+        rejected.append(fact | {"verdict": REJECTED})
 
 
 def _accept(fact: Fact, facts: list[Fact]) -> None:
