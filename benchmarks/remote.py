@@ -69,7 +69,7 @@ def facts():
     stock = dspy.Predict(dspy.Signature(written, ListObjects.instructions))
 
     def inputs(subject):
-        return {"context": config.relation.context, "question": config.relation.ask(config.relation.question, subject)}
+        return {"context": config.relation.guidance, "question": config.relation.ask(config.relation.question, subject)}
 
     stock.demos = [
         inputs(row.subject.label) | {"objects": [each.label for each in row.objects]} for row in config.examples

@@ -24,6 +24,11 @@ GraphSources = Annotated[
 Language = Annotated[str, Option(help="The language of the graph's labels to use.")]
 Relations = Annotated[str | None, Option(help="Only these relations, separated by commas.")]
 Answers = Annotated[list[Path] | None, Option(help="Predictions to use as a member, in place of a model. Repeatable.")]
+Documents = Annotated[
+    list[Path] | None,
+    Option(help="Facts: a folder or a file of text, Markdown, HTML, PDF or JSON Lines to read them from. Repeatable."),
+]
+Review = Annotated[list[Path] | None, Option(help="Facts: an exported CSV with your verdicts. Repeatable.")]
 MatchBy = Annotated[Literal["id", "label"] | None, Option(help="What counts as the right object.")]
 Train = Annotated[Path | None, Option(help="Known facts, for examples and frequencies. [default: the starter data]")]
 Val = Annotated[Path | None, Option(help="Known facts to tune on. [default: part of --train]")]
@@ -63,6 +68,7 @@ class PredictOptions:
     per_relation: int | None
     min_precision: float
     answers: tuple[Path, ...]
+    documents: tuple[Path, ...]
     wikidata: str | None
     wikidata_api: str | None
     seed: int
@@ -103,6 +109,8 @@ class FileOptions:
     language: str = "en"
     with_unsure: bool = False
     split: str | None = None
+    review: tuple[Path, ...] = ()
+    only_new: bool = False
 
 
 def with_model_options(command: Callable[..., None]) -> Callable[..., None]:

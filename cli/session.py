@@ -5,18 +5,20 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import dspy
 from rich.console import Console
 from rich.progress import BarColumn, Progress, ProgressColumn, Task, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
+from ..data import DocumentIndex
 from ..errors import InputError
 from ..lm import Meter, Used, connect, default_model
 from ..lm.presets import presets
 from ..optimizers.progress import listening
 from ..programs.learned import ProgramState
-from .console import say
+from .console import say, say_some
 from .graphs import UserGraph, opened_graph
 from .options import ModelOptions
 
@@ -28,6 +30,7 @@ class Session:
         self.options = options
         self.meter = Meter(options.max_cost)
         self.graph: UserGraph | None = None
+        self.documents: DocumentIndex | None = None
         self._resources = ExitStack()
         columns = (
             TextColumn("{task.description}", markup=False),
@@ -52,6 +55,14 @@ class Session:
         """The graph, which stays open until the session ends."""
         self.graph = self._resources.enter_context(opened_graph(sources, language))
         return self.graph
+
+    def open_documents(self, paths: Sequence[Path], encoding: str) -> DocumentIndex:
+        self.stage("Indexing the documents")
+        index = DocumentIndex(paths, cache=self.options.cache, cache_dir=self.options.cache_dir, encoding=encoding)
+        say(f"Documents: {index.documents:,}, of which {index.changed:,} were new or changed")
+        say_some("Not read", index.problems)
+        self.documents = index
+        return index
 
     def close(self) -> None:
         self._resources.close()

@@ -169,8 +169,8 @@ class CompactAdapter(dspy.Adapter):
         return [self.format_field(name, values) for name in names if values.get(name) is not None]
 
     def _sections(self, written: _WrittenFields, reply: str) -> Sections:
-        # A base model may go on to pose a query of its own.
-        for name in written.inputs[:1]:
+        # A base model may go on to pose a query of its own, whose first field may be optional.
+        for name in written.inputs[:2]:
             reply = re.split(rf"(?<=\S)\s*\n{self.label(name)}:", reply)[0]
         first = written.outputs[0]
         if len(written.outputs) == 1:

@@ -24,6 +24,7 @@ class ListObjects(dspy.Signature):
     """Answer the last question with a JSON list only. If nothing applies, answer []."""
 
     context: str = dspy.InputField(desc="what the relation's answers look like")
+    passage: str | None = dspy.InputField(default=None, desc="the text to answer from, if not from memory")
     question: str = dspy.InputField()
     numbers: bool = dspy.InputField(default=False, desc="whether the reply is read as a number")
     value_kind: str = dspy.InputField(default="", desc="the relation's `answer`, by which the reply is read")

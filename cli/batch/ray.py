@@ -49,9 +49,9 @@ def on_cluster(
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order, context.enable_progress_bars = True, False
     # The program's state holds the lexicon by now, and the rows their names.
-    setup = pickle.dumps(
-        (replace(options, program=options.program.resolve(), lexicon=None, graph=()), json.dumps(program.dump_state()))
-    )
+    documents = tuple(path.resolve() for path in options.documents)
+    for_workers = replace(options, program=options.program.resolve(), lexicon=None, graph=(), documents=documents)
+    setup = pickle.dumps((for_workers, json.dumps(program.dump_state())))
     workers = int(ray.cluster_resources().get("CPU", 1))
 
     def spread(rows: Iterable[Numbered]) -> Iterator[dict[str, Any] | Failure]:

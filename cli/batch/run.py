@@ -101,6 +101,8 @@ class _Run:
         digests = [_digest(source) for source in sources if source]
         if options.graph:
             digests.append(options.language)
+        if self._session.documents:
+            digests.append(self._session.documents.digest)
         state = self.program.learned.state
         models = self._session.model_names(state, state.models)
         lms: dict[str, Any] = self._session.connect(models)

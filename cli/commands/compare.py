@@ -97,11 +97,11 @@ def facts(
     from ...optimizers import EnsembleSearch
     from ..session import session
     from ..tasks.facts.comparison import compare_settings, show
-    from ..tasks.facts.inputs import known_facts, student
+    from ..tasks.facts.inputs import known_and_reviewed, student
 
     with session(models) as current:
         ensemble, chosen = student(current, catalogue, answers, encoding), split(relations)
-        trainset, valset = (known_facts(path, ensemble, chosen, encoding) for path in (train, val))
+        trainset, valset, _ = known_and_reviewed(train, val, (), ensemble, chosen, encoding)
         if not (train or val):
             trainset, prompts = starter_facts(), prompts or 4
         base = EnsembleSearch(relations=chosen or None, prompts=prompts, tune_rows=tune_rows, match=match, seed=seed)

@@ -5,14 +5,17 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from ...errors import InputError
 from ..options import (
     Answers,
     CatalogueFile,
+    Documents,
     Encoding,
     MatchBy,
     ModelOptions,
     Prompts,
     Relations,
+    Review,
     Seed,
     Train,
     TuneRows,
@@ -40,6 +43,15 @@ def optimize(
     val: Val = None,
     relations: Relations = None,
     catalogue: CatalogueFile = None,
+    documents: Documents = None,
+    reader: Annotated[
+        list[str] | None,
+        Option(help="With documents: an extractive reader's hub id or folder, or none. Repeatable."),
+    ] = None,
+    unsupported: Annotated[
+        bool, Option("--unsupported", help="With documents: also state facts from memory that no passage supports.")
+    ] = False,
+    review: Review = None,
     method: Annotated[Literal["default", "paper", "prior"], Option(help="prior needs no model.")] = "default",
     prompts: Prompts = None,
     tune_rows: TuneRows = None,
@@ -62,19 +74,25 @@ def optimize(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Optimize the program that draws facts from a model."""
-    check_program_output(out, [train, val, catalogue, links, *(answers or ())])
+    check_program_output(out, [train, val, catalogue, links, *(answers or ()), *(documents or ()), *(review or ())])
+    if not documents and (reader or unsupported):
+        raise InputError("--reader and --unsupported need --documents")
+    if documents and not (train or val or catalogue or review or relations):
+        raise InputError("--documents needs your relations or your known facts; pass --catalogue or --train")
     from ...data import starter_facts
     from ...data.facts.links import read_links
+    from ...lm.reader import DEFAULT_READERS
     from ...optimizers import EnsembleSearch
     from ..session import session
-    from ..tasks.facts.inputs import known_facts, student, wikidata_search
+    from ..tasks.facts.inputs import bind_documents, known_and_reviewed, student, wikidata_search
     from ..tasks.facts.summary import show_tuned
 
-    chosen, is_demo = split(relations), not (train or val or catalogue)
+    chosen, is_demo = split(relations), not (train or val or catalogue or review or documents)
     with session(models) as current:
         ensemble = student(current, catalogue, answers, encoding)
         ensemble.bind(search=wikidata_search(wikidata, wikidata_api, models))
-        trainset, valset = (known_facts(path, ensemble, chosen, encoding) for path in (train, val))
+        trainset, valset, verdicts = known_and_reviewed(train, val, review or (), ensemble, chosen, encoding)
+        bind_documents(ensemble, documents or (), current, encoding)
         if is_demo:
             trainset, chosen, prompts = starter_facts(), chosen or list(_STARTER_SUBJECTS), prompts or _STARTER_PROMPTS
         search = EnsembleSearch(
@@ -92,6 +110,9 @@ def optimize(
             prune=prune,
             trials=trials,
             storage=None if models.dry_run else out.with_suffix(".optuna.log"),
+            readers=[name for name in reader or DEFAULT_READERS if name != "none"],
+            unsupported=unsupported,
+            review=verdicts,
             seed=seed,
         )
         compiled = search.compile(ensemble, trainset=trainset, valset=valset)

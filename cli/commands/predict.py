@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from ..options import (
     Answers,
+    Documents,
     Encoding,
     GraphSources,
     Language,
@@ -37,6 +38,7 @@ def predict(
     relations: Relations = None,
     per_relation: Annotated[int | None, Option(min=1, help="Facts: only the first rows of each relation.")] = None,
     min_precision: Annotated[float, Option(min=0, max=1, help="Facts: keep those at least this likely.")] = 0,
+    documents: Documents = None,
     answers: Answers = None,
     wikidata: WikidataContact = None,
     wikidata_api: WikidataApi = None,
@@ -46,7 +48,7 @@ def predict(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Run a compiled program over a file. The same command goes on where an earlier run stopped."""
-    check_output(out, [program, input, lexicon, *(graph or ()), *(answers or ())])
+    check_output(out, [program, input, lexicon, *(graph or ()), *(answers or ()), *(documents or ())])
     from ..batch.run import run_predictions
 
     options = PredictOptions(
@@ -62,6 +64,7 @@ def predict(
         per_relation=per_relation,
         min_precision=min_precision,
         answers=tuple(answers or ()),
+        documents=tuple(documents or ()),
         wikidata=wikidata,
         wikidata_api=wikidata_api,
         seed=seed,

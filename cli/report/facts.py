@@ -8,6 +8,7 @@ import dspy
 import numpy as np
 
 from ...data.facts.readers import facts_of
+from ...kb.labels import find_phrase
 from ...kb.linking import Entity
 from ...metrics import score_facts
 from ...metrics.facts import Match, calibration, pair_facts, right_objects
@@ -54,7 +55,7 @@ def _facts(
     """A row's facts, with those that were withheld or are in conflict. A known row's are not marked right or wrong."""
     config = program.resources(row.relation).config
     found = [
-        *(fact | {"kind": "known" if fact.get("known") else ""} for fact in facts_of(row)),
+        *(fact | {"kind": "known" if fact.get("known") else fact.get("verdict", "")} for fact in facts_of(row)),
         *(fact | {"kind": "withheld"} for fact in row.get("withheld") or ()),
         *(fact | {"kind": "conflict"} for fact in row.get("conflicts") or ()),
     ]
@@ -63,5 +64,19 @@ def _facts(
         objects = [Entity(fact["label"], fact.get("id") or "") for fact in found]
         marks = right_objects(objects, gold, config.relation, by_id=by_id)
     for fact, right in zip(found, marks, strict=True):
-        evidence = [program.learned.state.wording_of(config, name) for name in fact.get("sources", ())]
-        yield fact | {"subject": row.subject, "relation": config.relation.name, "right": right, "evidence": evidence}
+        yield fact | {
+            "subject": row.subject,
+            "relation": config.relation.name,
+            "right": right,
+            "votes": [program.learned.state.wording_of(config, name) for name in fact.get("sources", ())],
+            "quotes": [quote | {"parts": _around_object(quote, fact)} for quote in fact.get("evidence") or ()],
+        }
+
+
+def _around_object(quote: dict[str, Any], fact: dict[str, Any]) -> tuple[str, str, str]:
+    """The quote before the object, the object, and the rest."""
+    text = str(quote.get("quote", ""))
+    start, end = quote.get("object_start"), quote.get("object_end")
+    if not (isinstance(start, int) and isinstance(end, int)):
+        start, end = find_phrase(text, fact.get("wording") or fact["label"]) or (0, 0)
+    return text[:start], text[start:end], text[end:]

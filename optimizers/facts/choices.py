@@ -31,12 +31,12 @@ PRIOR = Choice("prior")
 
 @dataclass(frozen=True)
 class Outcome:
-    """By row: F1 and the members asked. By candidate: its probability, and whether it was named, and chosen."""
+    """By row: F1 and the members asked. By candidate: its probability, and whether it was backed, and chosen."""
 
     f1: np.ndarray
     cost: np.ndarray
     probabilities: np.ndarray
-    named: np.ndarray
+    backed: np.ndarray
     chosen: np.ndarray
 
     @classmethod
@@ -51,7 +51,7 @@ class Outcome:
         chosen = verdict.chosen
         if choice.rule == "vote":
             chosen = chosen_by_vote(labelled.matrix, subset, choice.threshold, choice.probing)
-        return cls(labelled.f1(chosen), cost, verdict.probabilities, votes.named, chosen)
+        return cls(labelled.f1(chosen), cost, verdict.probabilities, votes.backed, chosen)
 
     @classmethod
     def joined(cls, by_fold: list[Self], folds: np.ndarray, row_of: np.ndarray) -> Self:
@@ -60,6 +60,6 @@ class Outcome:
             f1=np.choose(folds, [each.f1 for each in by_fold]),
             cost=np.choose(folds, [each.cost for each in by_fold]),
             probabilities=np.choose(folds[row_of], [each.probabilities for each in by_fold]),
-            named=np.choose(folds[row_of], [each.named for each in by_fold]),
+            backed=np.choose(folds[row_of], [each.backed for each in by_fold]),
             chosen=np.choose(folds[row_of], [each.chosen for each in by_fold]),
         )

@@ -98,7 +98,9 @@ class DefaultChooser(VoteChooser):
         return max(front, key=lambda choice: front[choice][0] - hp.F1_PER_CALL * front[choice][1])
 
     def pareto_front(self, rows: np.ndarray, validation: CrossValidation) -> dict[Choice, Objectives]:
-        space = self._space(rows, ("combiner", "vote", "prior"))
+        # The prior's facts have no passage behind them.
+        priors = [] if self.labelled.matrix.support else [PRIOR]
+        space = self._space(rows, ("combiner", "vote", *(choice.rule for choice in priors)))
         largest = self.labelled.strongest(rows, self.sizes[-1])
         usual = Choice("combiner", largest)
         usual_f1 = validation.outcome(self.labelled, usual).f1[rows]
@@ -112,7 +114,7 @@ class DefaultChooser(VoteChooser):
             *(Choice("combiner", largest, probing=probing) for probing in space.probings),
             *(Choice("combiner", self.labelled.strongest(rows, size)) for size in self.sizes[:-1]),
             self.best_vote(rows),
-            PRIOR,
+            *priors,
         ]
         name = self._study_name("default", rows, validation.combiners)
         return self._studies.pareto_front(space, objective, warm_start, name)
@@ -121,7 +123,8 @@ class DefaultChooser(VoteChooser):
         """For an average row, with each yes/no call at its share of a list's cost."""
         probes = np.count_nonzero(~np.isnan(self.labelled.matrix.probes)) / len(self.labelled.gold)
         yes_or_no = probes * uses_probes(choice.probing) + uses_gate(choice.probing)
-        return len(choice.members) + hp.YES_OR_NO_COST * float(yes_or_no)
+        lists = sum(self.labelled.config.members[at].cost for at in choice.members)
+        return lists + hp.YES_OR_NO_COST * float(yes_or_no)
 
 
 def _lower_bound(gains: np.ndarray, standard_errors: float) -> float:

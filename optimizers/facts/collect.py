@@ -53,19 +53,22 @@ class TuningRows:
             )
             for row in gold
         ]
+        for row in self.evidence:
+            self._collector.look_up(row)
         self._asked: dict[int, int] = defaultdict(int)
 
     def collect(self, members: Sequence[int], end: int) -> None:
         """Have these members answer the rows before `end` that they have not been asked yet."""
         due = [[member for member in members if self._asked[member] <= row] for row in range(end)]
-        _run(partial(self._collector.collect, row, due) for row, due in zip(self.evidence, due, strict=False) if due)
+        pairs = zip(self.evidence, due, strict=False)
+        _run(partial(self._collector.collect, row, due) for row, due in pairs if due and not row.is_unmentioned)
         for member in members:
             self._asked[member] = max(self._asked[member], end)
 
     def probe(self) -> None:
         """Let the model of the best prompt answer the probes and the gate, unless all members are recordings."""
         members = self.config.members
-        prompted = [member for member in self.survivors if members[member].prompt is not None]
+        prompted = [member for member in self.survivors if members[member].is_prompted]
         if not prompted:
             return
         best = prompted[self.labelled(prompted).member_f1.mean(0).argmax()]
@@ -88,6 +91,8 @@ class TuningRows:
 
 def collect(relations: Sequence[TuningRows], *, prune: bool, probing: bool) -> None:
     """Ask everything that the search will need."""
+    for rows in relations:
+        _check_mentions(rows)
     if prune:
         _prune(relations)
     for rows in _announced("Asking the prompts", relations):
@@ -137,6 +142,15 @@ def _announced(stage: str, relations: Sequence[TuningRows]) -> Iterable[TuningRo
 
 def _run(steps: Iterable[Callable[[], None]]) -> None:
     answered(streamed(steps))
+
+
+def _check_mentions(rows: TuningRows) -> None:
+    unmentioned = [row.subject.label for row in rows.evidence if row.dossier and not row.dossier.passages]
+    if all(row.is_unmentioned for row in rows.evidence):
+        raise InputError(f"no document mentions any known subject of {rows.name}, such as {unmentioned[0]!r}")
+    if unmentioned:
+        share = f"{len(unmentioned)} of the {len(rows.evidence)} tuning subjects of {rows.name}"
+        _log.warning("no document mentions %s, such as %r", share, unmentioned[0])
 
 
 def _check_answers(rows: TuningRows) -> None:

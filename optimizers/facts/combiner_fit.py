@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ...programs.facts.combiner import Combiner, Weights
 from ...programs.facts.features import Features, Votes
+from ...programs.facts.text_features import is_context
 from . import hyperparameters as hp
 from .scoring import LabelledCandidates
 
@@ -51,7 +52,7 @@ class CombinerFitter:
         unseen = {}
         for labelled in self._relations:
             found = labelled.matrix.per_row(labelled.right)
-            missed = np.maximum(labelled.gold_sizes - found, 0)[rows[labelled.name] & (found > 0)]
+            missed = np.maximum(labelled.gold_sizes - found, 0)[rows[labelled.name] & (found > 0) & ~labelled.partial]
             if len(missed):
                 unseen[labelled.name] = round(float(missed.mean()), 2)
         candidate = self._candidate.fit(rows)
@@ -74,14 +75,18 @@ def _views(labelled: LabelledCandidates, rng: np.random.Generator) -> Iterator[t
 
 def _candidate_samples(labelled: LabelledCandidates, votes: Votes, weight: float) -> _Samples:
     row_of = labelled.matrix.row_of
-    kept = votes.present & (labelled.gold_sizes > 0)[row_of]
+    kept = votes.present & labelled.judged & ((labelled.gold_sizes > 0) | labelled.partial)[row_of]
     features = {name: values[kept] for name, values in votes.candidate_features.items()}
+    rare = [name for name in features if is_context(name) and np.count_nonzero(features[name]) < hp.FEWEST_CONTEXTS]
+    for name in rare:
+        del features[name]
     return _Samples(labelled.name, features, labelled.right[kept], row_of[kept], weight)
 
 
 def _row_samples(labelled: LabelledCandidates, votes: Votes, weight: float) -> _Samples:
-    is_empty = labelled.gold_sizes == 0
-    return _Samples(labelled.name, votes.row_features, is_empty, np.arange(len(is_empty)), weight)
+    rows = np.flatnonzero(~labelled.partial | (labelled.gold_sizes > 0))
+    features = {name: values[rows] for name, values in votes.row_features.items()}
+    return _Samples(labelled.name, features, labelled.gold_sizes[rows] == 0, rows, weight)
 
 
 class _Regression:

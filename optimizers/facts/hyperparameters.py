@@ -9,6 +9,8 @@ MOST_FAILED_ROWS = 0.1
 """The share of tuning rows with a failed call at which the search stops."""
 MOST_UNUSABLE = 0.9
 """The share of replies that are unreadable or abstain at which it stops too."""
+MOST_SPELLING_ROWS = 500
+"""The known rows that are looked up to learn how the documents write their objects."""
 PRIOR_OBJECTS = 10
 """The most objects in the answer without a model."""
 
@@ -49,6 +51,8 @@ PARTIAL_VIEW_WEIGHT = 0.12
 POOLED_SCALE = 2.0
 MEMBER_SCALE = 1.5
 RELATION_SCALE = 1.2
+FEWEST_CONTEXTS = 3
+"""A word gets a weight only if it stands near this many of a relation's candidates."""
 SMALLEST_WEIGHT = 0.005
 """Smaller weights are not saved."""
 RARELY_EMPTY_BIAS = -3.0

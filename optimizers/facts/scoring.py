@@ -7,6 +7,7 @@ import dspy
 import numpy as np
 from scipy import sparse
 
+from ...kb.labels import label_key
 from ...kb.linking import Entity
 from ...metrics.facts import right_objects
 from ...programs.facts.candidates import CandidateMatrix
@@ -48,7 +49,22 @@ class LabelledCandidates:
     @cached_property
     def counted(self) -> np.ndarray:
         """By candidate: whether choosing it changes F1."""
-        return self.matrix.linked | (not self._by_id)
+        return (self.matrix.linked | (not self._by_id)) & self.judged
+
+    @cached_property
+    def partial(self) -> np.ndarray:
+        """By row: whether it comes from a review, which tells nothing of the objects that it did not judge."""
+        return np.array([bool(row.get("is_partial")) for row in self.gold], dtype=bool)
+
+    @cached_property
+    def judged(self) -> np.ndarray:
+        """By candidate: whether it is known to be right or wrong."""
+        judged = self.right | ~self.partial[self.matrix.row_of]
+        for at in np.flatnonzero(~judged):
+            candidate = self.matrix.candidates[at]
+            rejected = {key for each in self.gold[candidate.row].rejected for key in (each.key, label_key(each.label))}
+            judged[at] = candidate.entity.key in rejected
+        return judged
 
     @cached_property
     def gold_sizes(self) -> np.ndarray:

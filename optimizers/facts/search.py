@@ -14,16 +14,20 @@ from dspy.teleprompt.teleprompt import Teleprompter
 from ...data.facts.ids import plain_id
 from ...data.facts.relations import Relation
 from ...errors import InputError, unknown
+from ...lm.reader import DEFAULT_READERS
 from ...metrics.facts import Match, is_linked
+from ...programs.facts.members import members_to_tune, untuned_reading
 from ...programs.facts.program import PromptEnsemble
-from ...programs.facts.state import EnsembleState, Member, RelationConfig
+from ...programs.facts.state import EnsembleState, Member, Reading, RelationConfig
 from ...programs.learned import self_hosted
 from ...programs.predictors import dropped_parameters
 from ..nesting import Student, compiled_copy
 from ..progress import announce
 from . import hyperparameters as hp
-from .demos import ExampleChoice, best_prior, choose_examples
+from .demos import ExampleChoice, best_prior, choose_examples, teachable
 from .known import known_rows
+from .review import judged_rows, reviewed_row, with_review
+from .spellings import learn_spellings
 from .splits import Rows, Split, by_relation, split
 
 _log = logging.getLogger("kbprompt")
@@ -49,6 +53,9 @@ class EnsembleSearch(Teleprompter):
         prune: Whether the default method stops asking members that fall behind.
         trials: How many choices the sampler proposes for a relation. With 0, only the warm start is tried.
         storage: A file that keeps the Optuna studies, so that a later run resumes them.
+        readers: With documents, the extractive readers that join the members, each by its hub id or folder.
+        unsupported: With documents, whether a fact that no passage supports may be stated.
+        review: Judged predictions, as `read_review` returns them. They are tuned on, and the verdicts are kept.
         seed: Seeds every random choice.
     """
 
@@ -66,6 +73,9 @@ class EnsembleSearch(Teleprompter):
     prune: bool = True
     trials: int | None = None
     storage: str | Path | None = None
+    readers: Sequence[str] = DEFAULT_READERS
+    unsupported: bool = False
+    review: Sequence[dspy.Example] = ()
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -90,7 +100,9 @@ class EnsembleSearch(Teleprompter):
         lms = list(filter(None, program.sources.lms.values() or [program.list_objects.lm or dspy.settings.lm]))
         hosted = self_hosted(lms)
         links = {label: plain_id(id) for label, id in self.links.items()}
-        state = EnsembleState(self_hosted=hosted, recordings=list(program.sources.recordings), links=links)
+        reading = self._reading(program)
+        recordings = list(program.sources.recordings)
+        state = EnsembleState(self_hosted=hosted, recordings=recordings, links=links, reading=reading)
         untuned = self._untuned(program, [(each.relation, each.taught) for each in splits])
         program.learned.state = state.model_copy(update={"configs": untuned})
 
@@ -99,29 +111,41 @@ class EnsembleSearch(Teleprompter):
         if bare and self.method != "prior":
             _log.warning("too few known facts to tune %s; the majority of the prompts decides", ", ".join(bare))
         found = self._search(program, tuning) if tuning else {}
-        within_budget = map(self._within_budget, untuned)
+        by_majority = [untuned_reading(config, reading) for config in untuned] if reading else untuned
+        within_budget = map(self._within_budget, by_majority)
         configs = {config.relation.name: config for config in (*within_budget, *found.pop("configs", ()))}
         # The tuning rows are known facts too, and are now free to teach.
-        for whole in self._untuned(program, [(each.relation, each.known) for each in splits]):
-            name = whole.relation.name
-            configs[name] = configs[name].model_copy(update={"known": whole.known, "prior": whole.prior})
+        wholes = self._untuned(program, [(each.relation, each.known) for each in splits])
+        for each, whole in zip(splits, wholes, strict=True):
+            learned = {"known": whole.known, "prior": whole.prior, "spellings": whole.spellings}
+            learned["reviewed"] = list(map(reviewed_row, each.reviewed))
+            configs[each.relation.name] = configs[each.relation.name].model_copy(update=learned)
         dropped = {lm.model: sorted(lost) for lm in lms if (lost := dropped_parameters(lm))}
         program.learned.state = state.model_copy(update=found | {"configs": list(configs.values()), "dropped": dropped})
+
+    def _reading(self, program: PromptEnsemble) -> Reading | None:
+        if program.sources.documents is None:
+            return None
+        if self.method == "prior":
+            raise InputError("the method prior reads no documents")
+        return Reading(readers=list(self.readers), unsupported=self.unsupported)
 
     def _splits(
         self, program: PromptEnsemble, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example]
     ) -> list[Split]:
         catalogue = program.catalogue
         train, val = (by_relation(rows, catalogue, skip_unknown=bool(self.relations)) for rows in (trainset, valset))
-        usual = [relation.name for relation in catalogue] if program.has_own_relations else [*train, *val]
+        review = judged_rows(self.review, catalogue, skip_unknown=bool(self.relations))
+        usual = [relation.name for relation in catalogue] if program.has_own_relations else [*train, *val, *review]
         if not (names := dict.fromkeys(catalogue[name].name for name in self.relations or usual)):
             raise InputError("there is nothing to optimize: give training facts or name the relations")
         changes = {} if self.elicitation else {"elicitation": ""}
         relations = [catalogue[name].model_copy(update=changes) for name in names]
-        return [
+        splits = (
             split(relation, train[relation.name], val[relation.name] if valset else None, self.tune_rows, self.seed)
             for relation in relations
-        ]
+        )
+        return [with_review(each, review[each.relation.name], self.seed) for each in splits]
 
     def _search(self, program: PromptEnsemble, tuning: Mapping[str, Rows]) -> dict[str, Any]:
         """The fields of the state that the tuning rows decide."""
@@ -137,10 +161,11 @@ class EnsembleSearch(Teleprompter):
         collected = [TuningRows(program, name, rows, by_id=by_id) for name, rows in tuning.items()]
         if self.method == "prior":
             return {"report": prior_report(match, collected)}
+        reads = program.sources.documents is not None
         is_paper = self.method == "paper"
         chooser, fewest = (VoteChooser, hp.PAPER_FEWEST_MEMBERS) if is_paper else (DefaultChooser, 1)
         with quiet_optuna():
-            collect(collected, prune=self.prune and not is_paper, probing=self.probing)
+            collect(collected, prune=self.prune and not is_paper, probing=self.probing and not reads)
             announce("Searching the stored answers")
             studies = Studies(hp.TRIALS[self.method] if self.trials is None else self.trials, self.storage, self.seed)
             choosers = [chooser(rows.labelled(rows.survivors), studies, fewest, self.budget) for rows in collected]
@@ -151,18 +176,20 @@ class EnsembleSearch(Teleprompter):
     def _untuned(self, program: PromptEnsemble, facts_of: Sequence[tuple[Relation, Rows]]) -> list[RelationConfig]:
         relations, rows = [relation for relation, _ in facts_of], [row for _, rows in facts_of for row in rows]
         known = defaultdict(list)
-        numeric = [relation.name for relation in relations if relation.is_number]
-        for row, linked in zip(rows, known_rows(rows, numeric), strict=True):
+        literal = [relation.name for relation in relations if relation.is_literal]
+        for row, linked in zip(rows, known_rows(rows, literal), strict=True):
             known[row.relation].append(linked)
         configs = []
         for relation in relations:
             facts, rng = known[relation.name], random.Random(f"{self.seed} {relation.name}")
-            shared = {"known": facts, "prior": best_prior(relation, facts)}
+            shared: dict[str, Any] = {"known": facts, "prior": best_prior(relation, facts)}
+            if program.sources.documents:
+                shared["spellings"] = learn_spellings(relation, facts, program.sources.documents)
             if self.method == "prior":
                 configs.append(RelationConfig(relation=relation, rule="prior", **shared))
                 continue
             members = self._members(program, relation)
-            examples = choose_examples(facts, self.shots, self.examples, rng)
+            examples = choose_examples(teachable(relation, facts), self.shots, self.examples, rng)
             configs.append(RelationConfig.majority(relation, members, examples=examples, **shared))
         return configs
 
@@ -174,11 +201,13 @@ class EnsembleSearch(Teleprompter):
         sources = program.sources
         lm = program.list_objects.lm or dspy.settings.lm
         models = list(sources.lms) or ([] if sources.recordings else [getattr(lm, "model", "")])
+        if reading := self._reading(program):
+            return [*map(Member, sources.recordings), *members_to_tune(relation, models, reading, self.prompts)]
         prompts = range(len(relation.prompts[: self.prompts]))
         return [*map(Member, sources.recordings), *(Member(model, prompt) for prompt in prompts for model in models)]
 
     def _scores_by_id(self, program: PromptEnsemble, tuning: Mapping[str, Rows]) -> bool:
-        named = [row for name, rows in tuning.items() if not program.catalogue[name].is_number for row in rows]
+        named = [row for name, rows in tuning.items() if not program.catalogue[name].is_literal for row in rows]
         gold_has_ids = any(any(row.object_ids) for rows in tuning.values() for row in rows) and all(
             map(is_linked, named)
         )

@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import dspy
 
@@ -26,6 +26,7 @@ class Split:
     known: Rows
     taught: Rows
     tuning: Rows
+    reviewed: Rows = field(default_factory=list)
 
 
 def by_relation(rows: Sequence[dspy.Example], catalogue: Catalogue, *, skip_unknown: bool) -> dict[str, Rows]:

@@ -27,8 +27,11 @@ class TunedRelation:
     def config(self, proof: PrecisionProof) -> RelationConfig:
         labelled = self.chooser.labelled
         strengths = labelled.member_f1.mean(0)
-        # The strongest are asked first, so that asking can stop early.
-        members = [labelled.config.members[at] for at in sorted(self.choice.members, key=lambda at: -strengths[at])]
+        # The cheapest and strongest are asked first, so that asking can stop early.
+        everyone = labelled.config.members
+        members = [
+            everyone[at] for at in sorted(self.choice.members, key=lambda at: (everyone[at].cost, -strengths[at]))
+        ]
         return labelled.config.model_copy(
             update=self.choice._asdict() | {"members": members, "tuned": True, "proof": proof}
         )
@@ -36,7 +39,7 @@ class TunedRelation:
     def stated_facts(self, first_row: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities of the facts that were stated on held-out rows, and whether each was right."""
         labelled = self.chooser.labelled
-        stated = self.held_out.chosen & (labelled.matrix.row_of >= first_row)
+        stated = self.held_out.chosen & labelled.judged & (labelled.matrix.row_of >= first_row)
         return self.held_out.probabilities[stated], labelled.right[stated]
 
 
@@ -47,17 +50,17 @@ class Tuning:
     validation: CrossValidation
 
     def configs(self) -> list[RelationConfig]:
-        facts = [self._named_facts(relation) for relation in self.relations]
+        facts = [self._backed_facts(relation) for relation in self.relations]
         pooled = levels(*map(np.concatenate, zip(*facts, strict=True)))
         return [
             relation.config(PrecisionProof(pooled=pooled, own=levels(*own)))
             for relation, own in zip(self.relations, facts, strict=True)
         ]
 
-    def _named_facts(self, relation: TunedRelation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Of each held-out fact that a member named: its confidence, whether it was right, and a key for its row."""
+    def _backed_facts(self, relation: TunedRelation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Of each held-out fact that is no guess: its confidence, whether it was right, and a key for its row."""
         labelled = relation.chooser.labelled
-        stated = relation.held_out.chosen & relation.held_out.named
+        stated = relation.held_out.chosen & relation.held_out.backed & labelled.judged
         rows = np.array([f"{labelled.name} {row}" for row in labelled.matrix.row_of[stated]], dtype=str)
         return self.combiner.confidence(relation.held_out.probabilities[stated]), labelled.right[stated], rows
 

@@ -9,22 +9,26 @@ import numpy as np
 from ...data.facts.relations import Relation
 from ...kb.labels import fold, label_key
 from ...kb.linking import Entity
+from .dossier import Occurrence
 from .evidence import Answer, Evidence, Probing, uses_gate, uses_probes
 from .merge import Mention, merged
 from .priors import RelationStats
+from .support import Support, occurrences_of
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """An object that a member named, or that the training facts suggest."""
+    """An object that a member named, or that the training facts or the passages suggest."""
 
     row: int
     entity: Entity
     mentions: Sequence[Mention]
     is_suggested: bool
-    """Whether the training facts alone make it a candidate."""
+    """Whether it is a candidate whichever members are asked."""
     is_symmetric: bool
     """Whether a training fact holds the other way round."""
+    occurrences: Sequence[Occurrence] = ()
+    """Where the passages have it, the most telling place first."""
 
 
 class CandidateMatrix:
@@ -146,6 +150,22 @@ class CandidateMatrix:
         """C: how many the label has, and at least 1."""
         return self._by_candidate(lambda candidate: len(fold(candidate.entity.label).split()) or 1)
 
+    @cached_property
+    def outlier(self) -> np.ndarray:
+        """C: how far a value lies outside the known ones, from 0 to 1."""
+        is_ordered = self.relation.answer in ("number", "date")
+        return self._by_candidate(lambda candidate: is_ordered and self.stats.outlier(candidate.entity))
+
+    @cached_property
+    def supported(self) -> np.ndarray:
+        """C: whether a passage has it."""
+        return self._by_candidate(lambda candidate: bool(candidate.occurrences)) == 1
+
+    @cached_property
+    def support(self) -> Support | None:
+        """None without documents."""
+        return Support(self.candidates, self.rows) if any(row.dossier for row in self.rows) else None
+
     def passing(self, probing: Probing) -> np.ndarray:
         """C: whether no probe or gate in use speaks against the candidate."""
         passing = np.ones(len(self.candidates), dtype=bool)
@@ -159,16 +179,25 @@ class CandidateMatrix:
         evidence = self.rows[row]
         named = merged(evidence.answers, self.relation)
         symmetric = self.stats.subjects_with(evidence.subject) if self.relation.symmetric else []
-        suggested = {label_key(entity.label): entity for entity in (*symmetric, *self.stats.likely)}
+        usual = evidence.leads if evidence.dossier else self.stats.likely
+        suggested = {label_key(entity.label): entity for entity in (*symmetric, *usual)}
+        runners_up = {
+            label_key(each.label): each for answer in evidence.answers if answer for each in answer.runners_up
+        }
         named_keys = {key for entity in named for key in _keys(entity)}
-        unnamed = [entity for entity in suggested.values() if named_keys.isdisjoint(_keys(entity))]
+        unnamed = [entity for entity in (runners_up | suggested).values() if named_keys.isdisjoint(_keys(entity))]
         for entity in sorted([*named, *unnamed], key=lambda entity: (-self.stats.share(entity), entity)):
+            mentions = named.get(entity, ())
+            occurrences = occurrences_of(entity, mentions, evidence)
+            if evidence.dossier and not occurrences and not (mentions and evidence.dossier.allows_unsupported):
+                continue
             yield Candidate(
                 row,
                 entity,
-                mentions=named.get(entity, ()),
+                mentions,
                 is_suggested=label_key(entity.label) in suggested,
                 is_symmetric=any(other.key in _keys(entity) for other in symmetric),
+                occurrences=occurrences,
             )
 
     def _by_candidate(self, value: Callable[[Candidate], float]) -> np.ndarray:

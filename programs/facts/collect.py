@@ -11,13 +11,17 @@ from ...errors import InputError
 from ...kb.linking import Entity
 from ...lm.batching import concurrently
 from ...signatures.adapter import Fields
-from ...signatures.facts import REMINDER, ListAdapter, YesOrNoAdapter
-from ...signatures.replies import meaning, settle
+from ...signatures.facts import REMINDER, ListAdapter, YesOrNoAdapter, list_inputs, read_labels
+from ...signatures.replies import meaning
 from ..predictors import inputs_for, model_of
 from . import hyperparameters as hp
-from .demos import Demo, ExampleDemos, about_others, labelled_rows, traced_calls
+from .demos import READING_CONTEXT, READING_DEMOS, Demo, ExampleDemos, about_others, labelled_rows, traced_calls
+from .dossier import Dossier
 from .evidence import Answer, Evidence
+from .excerpts import excerpt
+from .retrieve import retrieve
 from .sources import RelationResources
+from .spans import Spans, labels_in, read_spans
 from .state import Member
 
 _LIST_ADAPTER = ListAdapter()
@@ -38,6 +42,31 @@ class EvidenceCollector:
         self._relation = resources.config.relation
         self._list_objects = list_objects
         self._yes_or_no = yes_or_no
+
+    def look_up(self, evidence: Evidence) -> None:
+        """Retrieve the subject's passages, if there are documents."""
+        documents = self._resources.sources.documents
+        if documents is None:
+            return
+        subject = evidence.subject.label
+        question = self._relation.ask(self._relation.question, subject)
+        passages = retrieve(documents, subject, question)
+        dossier = Dossier(
+            passages,
+            self._relation,
+            self._resources.config.spellings,
+            allows_unsupported=self._resources.reading.unsupported,
+        )
+        evidence.dossier = dossier
+        if self._relation.is_literal:
+            evidence.leads = self._linked([Entity(label) for label in dossier.objects.values()])
+        else:
+            common = (entity for entity, _ in self._resources.stats.counts.most_common(hp.MOST_KNOWN_LEADS))
+            evidence.leads = [
+                each
+                for each in common
+                if dossier.full_name(each.label) == each.label and dossier.occurrences([each.label])
+            ]
 
     def collect(self, evidence: Evidence, positions: Sequence[int]) -> None:
         """Ask the members at these positions of the configuration."""
@@ -77,20 +106,45 @@ class EvidenceCollector:
         if member.prompt is None:
             return self._recorded_answer(member, evidence.subject)
         question = self._relation.ask(self._relation.prompts[member.prompt], evidence.subject.label)
-        reply = self._list(question, evidence, demos, member.model)
+        dossier = evidence.dossier
+        if not (member.passages and dossier):
+            return self._listed(list_inputs(self._relation) | {"question": question}, evidence, demos, member.model)
+        passages = dossier.passages[: member.passages]
+        if not passages:
+            return Answer(status="abstained")
+        if member.is_reader:
+            return self._pointed_at(read_spans(self._resources.readers[member.model], question, passages), dossier)
+        inputs = list_inputs(self._relation) | {
+            "context": READING_CONTEXT,
+            "passage": excerpt(passages, self._relation.question),
+            "question": f"{question} {self._relation.guidance}".strip(),
+        }
+        demos = READING_DEMOS + traced_calls(self._list_objects.demos, evidence.subject)
+        return self._listed(inputs, evidence, demos, member.model)
+
+    def _pointed_at(self, spans: Spans, dossier: Dossier) -> Answer:
+        possible = labels_in(spans, dossier)
+        sure = [label for label in possible if possible[label] >= hp.LEAST_ANSWER_PROBABILITY]
+        sure = sure[: self._relation.most_answers]
+        entities = self._linked(
+            [Entity(dossier.full_name(label)) for label in list(possible)[: len(sure) + hp.MOST_RUNNERS_UP]]
+        )
+        return Answer(entities[: len(sure)], wordings=sure, spans=spans, runners_up=entities[len(sure) :])
+
+    def _listed(self, inputs: Fields, evidence: Evidence, demos: list[Fields], model: str) -> Answer:
+        reply = self._list(inputs, evidence, demos, model)
         if reply.status == "unparsed":
-            reply = self._list(f"{question} {REMINDER}", evidence, demos, member.model)
+            reply = self._list({**inputs, "question": f"{inputs['question']} {REMINDER}"}, evidence, demos, model)
         labels = reply.objects[: self._relation.most_answers]
-        entities = self._linked([Entity(label) for label in labels])
+        names = map(evidence.dossier.full_name, labels) if evidence.dossier else labels
+        entities = self._linked([Entity(name) for name in names])
         return Answer(entities, reply.status, reply.probabilities, reply.empty_probability, labels)
 
-    def _list(self, question: str, evidence: Evidence, demos: list[Fields], model: str) -> dspy.Prediction:
+    def _list(self, inputs: Fields, evidence: Evidence, demos: list[Fields], model: str) -> dspy.Prediction:
         most = self._relation.most_answers
         with dspy.context(adapter=_LIST_ADAPTER):
             return self._list_objects(
-                context=self._relation.context,
-                question=question,
-                numbers=self._relation.is_number,
+                **inputs,
                 **inputs_for(self._list_objects, evidence.added_inputs),
                 demos=demos,
                 lm=model_of(self._list_objects, self._resources.sources.lms.get(model)),
@@ -122,13 +176,13 @@ class EvidenceCollector:
         if recorded is None or not recorded.entities:
             return recorded
         entities = recorded.entities
-        listed = settle([entity.label for entity in entities], numbers=self._relation.is_number)
+        listed = read_labels([entity.label for entity in entities], self._relation)
         ids = {entity.label: entity.id for entity in entities if meaning(entity.label) == "object"}
         linked = self._linked([Entity(label, ids.get(label, "")) for label in listed.labels])
         return Answer(linked, listed.status, wordings=listed.labels)
 
     def _linked(self, entities: list[Entity]) -> list[Entity]:
-        if self._relation.is_number:
+        if self._relation.is_literal:
             return [Entity(entity.label, entity.label) for entity in entities]
         return [self._resources.linker.link(*entity) for entity in entities]
 

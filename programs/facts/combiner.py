@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..learned import Record
+from . import hyperparameters as hp
 from .candidates import CandidateMatrix
 from .features import Features, Votes
 
@@ -17,8 +18,9 @@ class Weights(Record):
 
     def probabilities(self, relation: str, features: Features) -> np.ndarray:
         own = self.relations.get(relation, {})
-        weights = np.array([self.pooled.get(name, 0.0) + own.get(name, 0.0) for name in features])
-        return _sigmoid(weights @ np.array(list(features.values())))
+        names = [name for name in features if name == "bias" or name in own or name in self.pooled]
+        weights = np.array([self.pooled.get(name, 0.0) + own.get(name, 0.0) for name in names])
+        return _sigmoid(weights @ np.array([features[name] for name in names]))
 
 
 @dataclass(frozen=True)
@@ -55,12 +57,14 @@ class Combiner(Record):
         empty = self.empty.probabilities(relation.name, votes.row_features) * relation.allow_empty
         if relation.most_answers == 1:
             if_any /= np.maximum(1, matrix.per_row(if_any))[matrix.row_of]
+        # Few tuning rows hold a wild value, so this is not left to be learned.
+        if_any *= 1 - hp.OUTLIER_DOUBT * matrix.outlier
         probabilities = if_any * (1 - empty[matrix.row_of])
         counted = matrix.linked | (not self.by_id)
         chosen = _best_sets(matrix, if_any * counted, empty, self.unseen.get(relation.name, 0.0))
         has_room = (matrix.per_row(chosen) < relation.most_answers)[matrix.row_of]
         chosen |= ~counted & (probabilities >= 0.5) & has_room
-        chosen &= votes.named | _may_be_guessed(votes, chosen)[matrix.row_of]
+        chosen &= votes.backed | _may_be_guessed(votes, chosen)[matrix.row_of]
         return Verdict(probabilities, chosen, empty)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...kb.linking import Entity
+from . import hyperparameters as hp
 from .candidates import Candidate, CandidateMatrix
 from .combiner import Combiner
 from .evidence import Answer, Evidence, uses_probes
@@ -14,6 +15,7 @@ from .features import Votes
 from .outcome import Fact, RowOutcome
 from .priors import RelationStats
 from .state import RelationConfig
+from .support import wordings_of
 from .vote import chosen_by_vote
 
 _UNFORESEEN = Entity("-1e18", "?")
@@ -52,7 +54,7 @@ class Decider:
         """The chosen facts, surest first."""
         votes = self._votes([evidence])
         if self._combiner is None:
-            confidence = votes.share
+            confidence = votes.share * (1 - hp.OUTLIER_DOUBT * votes.matrix.outlier)
             chosen = self._by_vote(votes)
             empty = 0.0
         else:
@@ -71,8 +73,9 @@ class Decider:
     def is_settled(self, evidence: Evidence) -> bool:
         """Whether the result stands even if all unasked members answer nothing, or all back everything else."""
         relation = self._config.relation
-        # A later number can move a median, and a probe can unseat the leader.
-        if relation.tolerance or (uses_probes(self._config.probing) and relation.most_answers == 1):
+        # A later number can move a median, a later date can add the day, and a probe can unseat the leader.
+        can_be_unseated = uses_probes(self._config.probing) and relation.most_answers == 1
+        if relation.tolerance or relation.answer == "date" or can_be_unseated:
             return False
         if not any(answer and answer.is_usable for answer in evidence.answers):
             return False
@@ -85,15 +88,16 @@ class Decider:
 
     def _says_none(self, evidence: Evidence) -> bool:
         """Whether the gate, or most of the members that replied, say that there is no object."""
+        if evidence.dossier:
+            # That the documents name no object does not show that there is none.
+            return False
         replies = [answer for answer in evidence.answers if answer]
         empty = sum(answer.status == "whole" and not answer.entities for answer in replies)
         return self._config.relation.allow_empty and ((evidence.gate or 0) > 0.5 or 2 * empty > len(replies))
 
     def _fact(self, candidate: Candidate, confidence: float, evidence: Evidence) -> Fact:
-        wordings: Counter[str] = Counter()
-        for member, rank, _ in candidate.mentions:
-            answer = evidence.answers[member]
-            wordings.update(answer.wordings[rank : rank + 1] if answer else ())
+        wordings = Counter(wordings_of(candidate.mentions, evidence))
+        quotes = evidence.dossier.quotes(candidate.occurrences) if evidence.dossier else []
         confidence = round(confidence, 3)
         return Fact(
             label=candidate.entity.label,
@@ -101,7 +105,8 @@ class Decider:
             confidence=confidence,
             sources=tuple(self._names[mention.member] for mention in candidate.mentions),
             wording=max(wordings, key=wordings.__getitem__, default=""),
-            precision=self._config.proof.bound(confidence) if candidate.mentions else 0.0,
+            precision=self._config.proof.bound(confidence) if candidate.mentions or quotes else 0.0,
+            evidence=quotes,
         )
 
     def _labels(self, rows: Sequence[Evidence]) -> list[set[str]]:

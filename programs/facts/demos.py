@@ -1,7 +1,9 @@
 """Demonstrations in the fields of the predictors that show them."""
 
+import tomllib
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from ...data.facts.relations import Relation
@@ -13,6 +15,9 @@ from .priors import KnownRow
 
 # In no fixed rhythm, which a model would follow instead of the question.
 _PROBE_ANSWERS = (True, False, True, True, False)
+_READING = tomllib.loads(Path(__file__).with_name("reading_demos.toml").read_text("utf-8"))
+READING_CONTEXT: str = _READING["context"]
+READING_DEMOS: list[Fields] = [demo | {"context": READING_CONTEXT} for demo in _READING["demo"]]
 
 
 class Demo(NamedTuple):
@@ -21,7 +26,7 @@ class Demo(NamedTuple):
 
 
 class ExampleDemos:
-    """KnownRow rows as demonstrations of the list, the probe and the gate.
+    """Known rows as demonstrations of the list, the probe and the gate.
 
     Args:
         relation: What the rows are about.
@@ -40,7 +45,7 @@ class ExampleDemos:
         for subject, objects in self._rows:
             question = relation.ask(relation.question, subject.label)
             labels = [entity.label for entity in objects[: hp.OBJECTS_PER_DEMO]]
-            demos.append(Demo(subject, {"context": relation.context, "question": question, "objects": labels}))
+            demos.append(Demo(subject, {"context": relation.guidance, "question": question, "objects": labels}))
         return demos
 
     @cached_property

@@ -7,7 +7,9 @@ from typing import Any, Literal
 from dspy.utils.exceptions import LMError
 
 from ...kb.linking import Entity
+from ...lm.reader import Span
 from ...signatures.replies import ReplyStatus
+from .dossier import Dossier
 
 Probing = Literal["none", "probe", "gate", "both"]
 
@@ -30,6 +32,10 @@ class Answer:
     empty_probability: float | None = None
     wordings: Sequence[str] = ()
     """Each entity as the member wrote it."""
+    spans: Sequence[Sequence[Span]] = ()
+    """By passage, where an extractive reader sees an answer."""
+    runners_up: Sequence[Entity] = ()
+    """What else it finds possible."""
 
     @property
     def is_usable(self) -> bool:
@@ -55,3 +61,12 @@ class Evidence:
     """The probability that the subject has no object."""
     asked: int = 0
     errors: list[LMError] = field(default_factory=list)
+    dossier: Dossier | None = None
+    """The passages about the subject, if there are documents."""
+    leads: Sequence[Entity] = ()
+    """The values and the known objects in those passages."""
+
+    @property
+    def is_unmentioned(self) -> bool:
+        """Whether nothing can be stated, since facts need a passage and there is none."""
+        return self.dossier is not None and not (self.dossier.passages or self.dossier.allows_unsupported)

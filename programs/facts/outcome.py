@@ -8,6 +8,7 @@ from ...data.facts.relations import Relation
 from ...kb.labels import label_key
 from ...kb.linking import Entity
 from ...kb.values import within
+from .dossier import Quote
 
 RowStatus = Literal["found", "none", "unknown", "withheld"]
 
@@ -23,6 +24,8 @@ class Fact(NamedTuple):
         wording: How most of them wrote it.
         precision: A lower confidence bound on the precision of facts that are at least this confident.
         known: Whether it is one of the known facts, and no prediction.
+        evidence: The quotes from the documents that support it, the best first.
+        verdict: "accepted" or "rejected", if a reviewer has judged it.
     """
 
     label: str
@@ -32,11 +35,13 @@ class Fact(NamedTuple):
     wording: str = ""
     precision: float = 0.0
     known: bool = False
+    evidence: Sequence[Quote] = ()
+    verdict: str = ""
 
     @property
     def prior_only(self) -> bool:
-        """Whether it is guessed from other subjects' facts, with no member behind it."""
-        return not self.sources and not self.known
+        """Whether it is guessed from other subjects' facts, with no member or passage behind it."""
+        return not (self.sources or self.known or self.evidence or self.verdict)
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class RowOutcome:
     none_probability: float | None = None
     withheld: list[Fact] = field(default_factory=list)
     conflicts: list[Fact] = field(default_factory=list)
+    rejected: list[Fact] = field(default_factory=list)
     is_none_withheld: bool = False
 
     @property
@@ -70,14 +76,15 @@ class RowOutcome:
         """The known objects in place of the prediction. What the members named besides them is a conflict."""
         facts = []
         for entity in objects:
-            sources = next((fact.sources for fact in self.facts if _is_same(fact, entity, relation)), ())
-            facts.append(Fact(entity.label, entity.id or None, 1.0, sources, precision=1.0, known=True))
+            known = Fact(entity.label, entity.id or None, 1.0, (), precision=1.0, known=True)
+            same = next((fact for fact in self.facts if is_same(fact, entity, relation)), known)
+            facts.append(known._replace(sources=same.sources, evidence=same.evidence))
         named = [fact for fact in self.facts if not fact.prior_only]
-        conflicts = [fact for fact in named if not any(_is_same(fact, entity, relation) for entity in objects)]
+        conflicts = [fact for fact in named if not any(is_same(fact, entity, relation) for entity in objects)]
         return RowOutcome(facts, none_probability=None if facts else 1.0, conflicts=conflicts)
 
 
-def _is_same(fact: Fact, entity: Entity, relation: Relation) -> bool:
+def is_same(fact: Fact, entity: Entity, relation: Relation) -> bool:
     if relation.is_number:
         is_rounded = bool(relation.unit) and relation.supports(entity.label, fact.label)
         return is_rounded or within(float(fact.label), float(entity.label), relation.tolerance)

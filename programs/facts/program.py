@@ -1,6 +1,6 @@
 """The program that draws facts from a model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
 import dspy
@@ -10,6 +10,7 @@ from ...data.facts.ids import plain_id
 from ...data.facts.relations import Catalogue, Relation, read_catalogue
 from ...errors import InputError
 from ...kb.linking import Entity, Search
+from ...lm.reader import SpanReader
 from ...signatures.facts import ListObjects, YesOrNo
 from ..base import Program
 from ..learned import Learned
@@ -21,6 +22,8 @@ from .demos import labelled_rows
 from .evidence import Evidence, uses_gate, uses_probes
 from .outcome import RowOutcome
 from .recorded import Recording
+from .retrieve import Documents, as_retriever
+from .review import reviewed
 from .shortfall import shortfall
 from .sources import RelationResources, ResourceIndex, Sources
 from .state import EnsembleState, Member, RelationConfig
@@ -54,11 +57,27 @@ class PromptEnsemble(Program):
         lms: Mapping[str, dspy.BaseLM] | None = None,
         answers: Mapping[str, Iterable[dspy.Example]] | None = None,
         search: Search | None = None,
+        documents: Documents | None = None,
+        open_reader: Callable[[str], SpanReader] | None = None,
     ) -> Self:
-        """Set models by name, recorded answers by name, or a search such as `Wikidata` to link labels with."""
+        """Set what the program draws on. None of it is saved, and what is not given stays as it was.
+
+        Args:
+            lms: Models by name.
+            answers: Recorded answers by name.
+            search: Links labels, as `Wikidata` does.
+            documents: Folders or files, a `Retriever`, or a DSPy retriever or another function of a query.
+            open_reader: Makes an extractive reader from its name, should it need other settings than the usual.
+        """
         recordings = {name: Recording(rows) for name, rows in (answers or {}).items()}
         old = self.sources
-        self.sources = Sources(dict(lms or old.lms), recordings or old.recordings, search or old.search)
+        self.sources = Sources(
+            dict(lms or old.lms),
+            recordings or old.recordings,
+            search or old.search,
+            old.documents if documents is None else as_retriever(documents),
+            open_reader or old.open_reader,
+        )
         return self
 
     def forward(
@@ -76,13 +95,15 @@ class PromptEnsemble(Program):
         Returns:
             `objects`, a list of labels, and `facts`, which tell more about each. `status` is "found", "none", "unknown"
             or "withheld", and `withheld` has the facts under the floor. For a subject among the known facts, `known` is
-            true, its objects are the known ones, and `conflicts` has whatever else the members named. `predicted` is
-            the labels that the ensemble chose. `asked` counts the members, `missing` the calls that failed, and
-            `unreadable` the replies.
+            true, its objects are the known ones, and `conflicts` has whatever else the members named.
+            `rejected` has what a reviewer turned down. `predicted` is the labels that the ensemble chose. `asked`
+            counts the members, `missing` the calls that failed, and `unreadable` the replies.
         """
         if not str(subject).strip():
             raise InputError("the subject is empty")
         self.check_added_inputs(added)
+        if self.learned.state.reading and not self.sources.documents:
+            raise InputError("the program was tuned on documents; give them to `bind`")
         resources = self.resources(relation)
         config = resources.config
         decider = Decider(config, resources.stats, self.learned.state.combiner)
@@ -93,6 +114,8 @@ class PromptEnsemble(Program):
             predicted = decider.prior() if config.rule == "prior" else self._ask(resources, decider, evidence)
         known = resources.known_objects(evidence.subject)
         outcome = predicted if known is None else predicted.beside_known(known, config.relation)
+        if review := resources.review_of(evidence.subject):
+            outcome = reviewed(outcome, review, config.relation, evidence.dossier)
         if outcome.status != "unknown":
             trace.record(steps, config.relation, str(subject), [fact.label for fact in outcome.facts])
         outcome = outcome.above(min_precision)
@@ -105,6 +128,7 @@ class PromptEnsemble(Program):
             known=known is not None,
             withheld=outcome.withheld,
             conflicts=outcome.conflicts,
+            rejected=outcome.rejected,
             predicted=[fact.label for fact in predicted.above(min_precision).facts],
             tolerance=config.relation.tolerance if config.relation.is_number else None,
             asked=evidence.asked,
@@ -126,6 +150,9 @@ class PromptEnsemble(Program):
         """The gate, then members until more answers cannot change the result, then the probes."""
         config = resources.config
         collector = self.collector(resources)
+        collector.look_up(evidence)
+        if evidence.is_unmentioned:
+            return RowOutcome()
         if uses_gate(config.probing):
             collector.gate(evidence, config.prober)
             if decider.is_gated(evidence):
@@ -143,7 +170,9 @@ class PromptEnsemble(Program):
     def _note_mismatches(self, config: RelationConfig) -> None:
         """Say what the caller has set that cannot have the effect they expect."""
         name = config.relation.name
-        prompted = {member.model for member in config.members if member.prompt is not None}
+        if self.sources.documents and self.learned.state.report and not self.learned.state.reading:
+            self.note("the program was tuned without documents, so the majority decides; run `optimize` with them")
+        prompted = {member.model for member in config.members if member.is_prompted}
         for model in filter(None, prompted):
             lm = self.list_objects.lm or self.sources.lms.get(model) or dspy.settings.lm
             if lm and lm.model != model:

@@ -1,27 +1,33 @@
 """Where an ensemble's answers and ids come from, and what it works out once for each relation."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
+from ...data.documents.passages import Retriever
 from ...data.facts.relations import Catalogue, Relation
 from ...kb.labels import label_key
 from ...kb.linking import Entity, Linker, Search, by_label
+from ...lm.reader import SpanReader
 from .demos import ExampleDemos
+from .members import untuned_reading
 from .priors import RelationStats
 from .recorded import Recording
-from .state import EnsembleState, RelationConfig
+from .review import ReviewedRow
+from .state import READER, EnsembleState, Reading, RelationConfig
 
 
 @dataclass(frozen=True)
 class Sources:
-    """Models and recorded answers by name, and a search to link labels with. None of this is saved."""
+    """Models and recorded answers by name, a search to link labels with, and documents. None of this is saved."""
 
     lms: Mapping[str, Any] = field(default_factory=dict)
     recordings: Mapping[str, Recording] = field(default_factory=dict)
     search: Search | None = None
+    documents: Retriever | None = None
+    open_reader: Callable[[str], SpanReader] = SpanReader
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
@@ -40,6 +46,21 @@ class RelationResources:
     own_links: Mapping[str, str]
     same_kind: Mapping[str, Entity]
     """The linked objects of all relations with this one's kind of object, by `label_key`."""
+    reading: Reading
+    readers: Mapping[str, SpanReader]
+    """By the name that a member has for its model."""
+
+    def review_of(self, subject: Entity) -> ReviewedRow | None:
+        """A namesake with another id is not the subject."""
+        namesakes = self._reviews.get(label_key(subject.label), [])
+        return next((row for row in namesakes if len({row.subject.id, subject.id} - {""}) < 2), None)
+
+    @cached_property
+    def _reviews(self) -> dict[str, list[ReviewedRow]]:
+        reviews = defaultdict(list)
+        for row in self.config.reviewed:
+            reviews[label_key(row.subject.label)].append(row)
+        return reviews
 
     def known_objects(self, subject: Entity) -> list[Entity] | None:
         """None unless the subject is among the known facts. The user's own ids go first here too."""
@@ -83,11 +104,16 @@ class ResourceIndex:
         for config in state.configs:
             by_kind[_kind_of_object(config.relation)] += _linked_objects(config)
         linked = {kind: by_label(entities) for kind, entities in by_kind.items()}
+        reading = state.reading or Reading()
+        readers = {READER + name: sources.open_reader(name) for name in reading.readers if sources.documents}
+        configs = state.configs
+        if sources.documents and not state.reading:
+            configs = [untuned_reading(config, reading) for config in configs]
         self._resources = {
             config.relation.name: RelationResources(
-                config, sources, own_links, linked[_kind_of_object(config.relation)]
+                config, sources, own_links, linked[_kind_of_object(config.relation)], reading, readers
             )
-            for config in state.configs
+            for config in configs
         }
 
     def __getitem__(self, relation: str) -> RelationResources:

@@ -38,6 +38,7 @@ def test_format_1_facts_keep_their_state():
     new, old = load(SAVED / "format1-lmkbc.json").dump_state()["learned"], saved("format1-lmkbc.json")
     assert {name for name in old if new.get(name) != old[name]} == {"format", "policies", "combiner", "report"}
     [config], [policy] = new["configs"], old["policies"]
+    policy["members"] = [[*member, 0] for member in policy["members"]]
     assert config | policy == config and new["report"] | old["report"] == new["report"]
 
 

@@ -1,6 +1,7 @@
 """Reading the facts and recorded answers that a command is given."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import dspy
@@ -8,9 +9,11 @@ import dspy
 from ....data import as_gold, read_catalogue, read_facts
 from ....data.facts.readers import require_gold
 from ....data.facts.relations import EDITIONS, Catalogue
+from ....data.facts.review import has_verdicts, read_review
 from ....errors import InputError
 from ....kb.linking import Search
 from ....lm import default_model
+from ....lm.reader import SpanReader
 from ....programs import PromptEnsemble
 from ...console import say
 from ...options import ModelOptions
@@ -25,14 +28,46 @@ def student(current: Session, catalogue: str | None, answers: Sequence[Path] | N
     return ensemble.bind(lms=lms, answers=recorded(answers or (), ensemble.catalogue, encoding))
 
 
-def known_facts(
-    path: Path | None, ensemble: PromptEnsemble, chosen: Sequence[str], encoding: str
-) -> list[dspy.Example]:
-    if path is None:
-        return []
+def known_and_reviewed(
+    train: Path | None,
+    val: Path | None,
+    review: Sequence[Path],
+    ensemble: PromptEnsemble,
+    chosen: Sequence[str],
+    encoding: str,
+) -> tuple[list[dspy.Example], list[dspy.Example], list[dspy.Example]]:
+    """The training rows, the tuning rows and the verdicts.
+
+    A file with verdicts is a review under any option, or its unjudged predictions would be taken for the truth.
+    """
     catalogue = ensemble.catalogue
-    rows = read_facts(path, relation=only_relation(catalogue, chosen), catalogue=catalogue, encoding=encoding)
-    return _gold(rows, path)
+    verdicts = read_reviews(review, catalogue, encoding)
+    sets = []
+    for path in (train, val):
+        rows = (
+            read_facts(path, relation=only_relation(catalogue, chosen), catalogue=catalogue, encoding=encoding)
+            if path
+            else []
+        )
+        if path and has_verdicts(rows):
+            say(f"{path} is a review, so only its verdicts and its known facts are used")
+            verdicts += read_reviews([path], catalogue, encoding)
+            sets.append(as_gold(row for row in rows if row.get("known")))
+        else:
+            sets.append(_gold(rows, path) if path else [])
+    return sets[0], sets[1], verdicts
+
+
+def read_reviews(paths: Sequence[Path], catalogue: Catalogue, encoding: str) -> list[dspy.Example]:
+    return [row for path in paths for row in read_review(path, catalogue, encoding)]
+
+
+def bind_documents(ensemble: PromptEnsemble, paths: Sequence[Path], current: Session, encoding: str) -> None:
+    if not paths:
+        return
+    options = current.options
+    open_reader = partial(SpanReader, cache=options.cache, cache_dir=options.cache_dir, dry_run=options.dry_run)
+    ensemble.bind(documents=current.open_documents(paths, encoding), open_reader=open_reader)
 
 
 def predictions_with_gold(

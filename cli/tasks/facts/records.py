@@ -25,6 +25,7 @@ def record(row: dspy.Example, prediction: dspy.Prediction) -> Record:
         "Known": prediction["known"],
         "Withheld": list(map(_fields, prediction["withheld"])),
         "Conflicts": list(map(_fields, prediction["conflicts"])),
+        "Rejected": list(map(_fields, prediction["rejected"])),
         "Missing": prediction["missing"],
         "Unreadable": prediction["unreadable"],
     }
@@ -59,4 +60,5 @@ def unreadable_share(counts: Counter[str], rows: int) -> float:
 
 
 def _fields(fact: Fact) -> Record:
-    return fact._asdict() | {"prior_only": fact.prior_only}
+    fields = fact._asdict() | {"prior_only": fact.prior_only}
+    return {name: value for name, value in fields.items() if value or name not in ("evidence", "verdict")}

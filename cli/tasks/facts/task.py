@@ -20,7 +20,7 @@ from ...options import FileOptions, PredictOptions
 from ...report.facts import fact_view
 from ...session import Session
 from . import records
-from .inputs import only_relation, predictions_with_gold, recorded, wikidata_search
+from .inputs import bind_documents, only_relation, predictions_with_gold, read_reviews, recorded, wikidata_search
 
 _FORMAT_BY_ENDING = {
     ".csv": "csv",
@@ -71,6 +71,9 @@ class FactTask:
         stand_ins = {name: spare[min(at, len(spare) - 1)] for at, name in enumerate(missing)}
         search = wikidata_search(options.wikidata, options.wikidata_api, options.models)
         program.bind(lms=lms | stand_ins, answers=_recordings(program, options), search=search)
+        if state.reading and not options.documents:
+            raise InputError("the program was tuned on documents; pass --documents")
+        bind_documents(program, options.documents, session, options.encoding)
 
     def evaluate(self, predictions: Path, gold: Path, options: FileOptions, *, as_json: bool) -> None:
         catalogue = read_catalogue(options.catalogue)
@@ -101,7 +104,10 @@ class FactTask:
         catalogue = read_catalogue(options.catalogue)
         only = only_relation(catalogue, ())
         rows = read_facts(predictions, relation=only, catalogue=catalogue, encoding=options.encoding)
-        export = export_facts(rows, format, catalogue, options.base, options.min_precision)
+        review = read_reviews(options.review, catalogue, options.encoding)
+        export = export_facts(
+            rows, format, catalogue, options.base, options.min_precision, review=review, only_new=options.only_new
+        )
         if export.judged_by_confidence:
             say(
                 f"Note: {export.judged_by_confidence:,} facts in {predictions} have no precision, so they were judged "

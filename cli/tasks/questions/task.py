@@ -37,9 +37,9 @@ class QuestionTask:
         return wordable(stream_questions(options.input, encoding=options.encoding, name_ids=name_ids), program.lexicon)
 
     def row_options(self, options: PredictOptions) -> dict[str, Any]:
-        if options.min_precision or options.answers or options.wikidata:
+        if options.min_precision or options.answers or options.wikidata or options.documents:
             raise InputError(
-                "--min-precision, --answers and --wikidata are for facts, and this program writes questions"
+                "--min-precision, --answers, --documents and --wikidata are for facts, and this writes questions"
             )
         return {"n": options.n, "seed": options.seed}
 
