@@ -120,7 +120,7 @@ class Prose:
         return names
 
     def tokens_around(self, stretch: Stretch, count: int) -> tuple[list[str], list[str]]:
-        """The nearest first on either side, up to the sentence's end or a comma: words, marks, and "0" for any number."""
+        """On either side, the nearest first, up to a comma or "and": words, marks, and "0" for any number."""
         first = self.sentences[self.sentence_at(stretch.start)]
         last = self.sentences[self.sentence_at(stretch.end - 1)]
         before = _TOKEN.findall(self.text, max(first.start, stretch.start - 20 * count), stretch.start)[::-1]
@@ -172,5 +172,5 @@ def _may_be_in_name(word: str) -> bool:
 
 
 def _within_clause(tokens: list[str]) -> list[str]:
-    end = next((at + 1 for at, token in enumerate(tokens) if token in (",", ";")), len(tokens))
+    end = next((at + 1 for at, token in enumerate(tokens) if token in (",", ";", "and")), len(tokens))
     return ["0" if token[0].isdecimal() else token for token in tokens[:end]]

@@ -101,7 +101,7 @@ class DefaultChooser(VoteChooser):
         # The prior's facts have no passage behind them.
         priors = [] if self.labelled.matrix.support else [PRIOR]
         space = self._space(rows, ("combiner", "vote", *(choice.rule for choice in priors)))
-        largest = self.labelled.strongest(rows, self.sizes[-1])
+        largest = self._usual_members(rows)
         usual = Choice("combiner", largest)
         usual_f1 = validation.outcome(self.labelled, usual).f1[rows]
 
@@ -118,6 +118,15 @@ class DefaultChooser(VoteChooser):
         ]
         name = self._study_name("default", rows, validation.combiners)
         return self._studies.pareto_front(space, objective, warm_start, name)
+
+    def _usual_members(self, rows: np.ndarray) -> tuple[int, ...]:
+        """The strongest. Of two that differ only in how many passages they read, the dearer must earn its place."""
+        members = self.labelled.config.members
+        worth = self.labelled.member_f1[rows].mean(0) - [hp.F1_PER_PASSAGE * member.passages for member in members]
+        kinds: dict[tuple[str, int | None, bool], int] = {}
+        for at in np.argsort(-worth, kind="stable").tolist():
+            kinds.setdefault((members[at].model, members[at].prompt, members[at].passages > 0), at)
+        return tuple(sorted(list(kinds.values())[: self.sizes[-1]]))
 
     def _calls(self, choice: Choice) -> float:
         """For an average row, with each yes/no call at its share of a list's cost."""

@@ -36,6 +36,8 @@ TRIALS = {"default": 40, "paper": 200}
 POPULATION = 12
 F1_PER_CALL = 0.001
 """The F1 that one more call a row must add."""
+F1_PER_PASSAGE = 0.01
+"""What one more passage must add to a member's own F1."""
 YES_OR_NO_COST = 0.5
 """Beside a list, whose reply is longer."""
 STANDARD_ERRORS = {"combiner": 2, "vote": 2, "prior": 1}
@@ -51,6 +53,7 @@ PARTIAL_VIEW_WEIGHT = 0.12
 POOLED_SCALE = 2.0
 MEMBER_SCALE = 1.5
 RELATION_SCALE = 1.2
+FIT_TOLERANCE = 1e-6
 FEWEST_CONTEXTS = 3
 """A word gets a weight only if it stands near this many of a relation's candidates."""
 SMALLEST_WEIGHT = 0.005

@@ -42,7 +42,8 @@ class EnsembleSearch(Teleprompter):
         method: `default`; `paper` for subsets of four or more with thresholds and probing; `prior` for no model.
         relations: The relations to keep. By default those in the data, or all that the student was given.
         prompts: How many of each relation's prompts to try.
-        tune_rows: The most tuning rows a relation. Without a `valset`, by default half the training rows, up to 100.
+        tune_rows: The most tuning rows a relation. Without a `valset`, by default half the training rows, or with
+            documents all but ten, up to 100.
         shots: Examples in each prompt.
         examples: How they are chosen.
         probing: Whether probes and gates are tried. Each is kept only where it helps.
@@ -141,8 +142,11 @@ class EnsembleSearch(Teleprompter):
             raise InputError("there is nothing to optimize: give training facts or name the relations")
         changes = {} if self.elicitation else {"elicitation": ""}
         relations = [catalogue[name].model_copy(update=changes) for name in names]
+        # Reading needs no examples, so nearly all rows are free to be tuned on.
+        reads = program.sources.documents is not None and not valset
+        tune_rows = self.tune_rows or (hp.USUAL_TUNING_ROWS if reads else None)
         splits = (
-            split(relation, train[relation.name], val[relation.name] if valset else None, self.tune_rows, self.seed)
+            split(relation, train[relation.name], val[relation.name] if valset else None, tune_rows, self.seed)
             for relation in relations
         )
         return [with_review(each, review[each.relation.name], self.seed) for each in splits]

@@ -10,6 +10,7 @@ import numpy as np
 
 from .candidates import CandidateMatrix
 from .evidence import Probing, uses_gate, uses_probes
+from .reading_features import ReadVotes
 
 Features = dict[str, np.ndarray]
 Feature = Callable[["Votes"], np.ndarray]
@@ -42,18 +43,20 @@ class Votes:
         self.voters = np.maximum(self.answered.sum(1), 1)
         self.share = self.count / self.voters
         self.named = self.count > 0
-        self.reader_probability = np.zeros(len(self.count))
+        self.present = self.named | matrix.suggested
+        self.reading = None
         if matrix.support:
-            self.reader_probability = _mean(matrix.support.reader_probability, asked_about, 0)
-        self.present = self.named | matrix.suggested | (self.reader_probability > 0)
+            reader_probability = _mean(matrix.support.reader_probability, asked_about, 0)
+            self.reading = ReadVotes(matrix, matrix.support, self.share, reader_probability)
+            self.present |= reader_probability > 0
         self.backed = self.named | matrix.supported
         """Whether a member or a passage stands behind the candidate."""
 
     @cached_property
     def candidate_features(self) -> Features:
         features = {"bias": np.ones(len(self.count))} | {each.__name__: each(self) for each in _CANDIDATE_FEATURES}
-        if self.matrix.support:
-            features |= {each.__name__: each(self) for each in _READER_FEATURES} | self.matrix.support.features
+        if self.reading:
+            features |= self.reading.candidate_features()
         # Members differ in how far a vote, and a silence, can be trusted.
         scale = 1 / np.sqrt(self.voters)
         for at, name in self._members():
@@ -64,8 +67,8 @@ class Votes:
     @cached_property
     def row_features(self) -> Features:
         features = {"bias": np.ones(len(self.whole))} | {each.__name__: each(self) for each in _ROW_FEATURES}
-        if self.matrix.support:
-            features |= {each.__name__: each(self) for each in _READING_ROW_FEATURES}
+        if self.reading:
+            features |= self.reading.row_features()
         # Some members never give an empty answer, and others give it too readily.
         scale = 1 / np.sqrt(self.speakers)
         for at, name in self._members():
@@ -92,11 +95,6 @@ class Votes:
     @cached_property
     def mean_co_occurrence(self) -> np.ndarray:
         return _mean(self.matrix.co_occurrence, self.whole[self.matrix.row_of], 0)
-
-    @cached_property
-    def best_reader_probability(self) -> np.ndarray:
-        """By row."""
-        return _greatest(self.reader_probability, self.matrix.row_of, len(self.matrix.rows))
 
     def _members(self) -> list[tuple[int, str]]:
         ever_asked = np.flatnonzero(np.atleast_2d(self.asked).any(0)).tolist()
@@ -188,31 +186,6 @@ _CANDIDATE_FEATURES: tuple[Feature, ...] = (
 )
 
 
-# What does the extractive reader say, where documents are read?
-
-
-def reader_odds(votes: Votes) -> np.ndarray:
-    """It was trained to tell when a passage holds no answer. Even its small probabilities rank well."""
-    return _log_scale(votes.reader_probability)
-
-
-def reader_share(votes: Votes) -> np.ndarray:
-    """If there is an answer, it is the one that the reader likes best."""
-    best = votes.best_reader_probability[votes.matrix.row_of]
-    return np.sqrt(votes.reader_probability / np.maximum(best, 1e-12))
-
-
-def listed_with_answer(votes: Votes) -> np.ndarray:
-    """A reader points at one item of a list, and a small model breaks one off."""
-    support = votes.matrix.support
-    lists = support.list_of if support else np.arange(len(votes.count))
-    strength = np.maximum(reader_share(votes), votes.share)
-    return _greatest(strength, lists, len(lists))[lists] * (np.bincount(lists, minlength=len(lists))[lists] > 1)
-
-
-_READER_FEATURES: tuple[Feature, ...] = (reader_odds, reader_share, listed_with_answer)
-
-
 # Does a row have no object?
 
 
@@ -254,31 +227,6 @@ _ROW_FEATURES: tuple[Feature, ...] = (
     empty_probability,
     gate,
 )
-
-
-def best_reader_odds(votes: Votes) -> np.ndarray:
-    """The reader finds no answer in the passages."""
-    return _log_scale(votes.best_reader_probability)
-
-
-def supported_votes(votes: Votes) -> np.ndarray:
-    """Nothing that the members name stands in the passages."""
-    return _greatest(votes.share * votes.matrix.supported, votes.matrix.row_of, len(votes.whole))
-
-
-_READING_ROW_FEATURES: tuple[Feature, ...] = (best_reader_odds, supported_votes)
-
-
-def _greatest(values: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
-    """By group, and at least 0."""
-    greatest = np.zeros(count)
-    np.maximum.at(greatest, groups, values)
-    return greatest
-
-
-def _log_scale(probabilities: np.ndarray) -> np.ndarray:
-    """From 0 for one in a million to 2 for certainty."""
-    return 2 + np.log10(np.maximum(probabilities, 1e-6)) / 3
 
 
 def _mean(values: np.ndarray, where: np.ndarray, otherwise: float) -> np.ndarray:

@@ -17,10 +17,10 @@ def members_to_tune(relation: Relation, models: Sequence[str], reading: Reading,
 
 
 def untuned_reading(config: RelationConfig, reading: Reading) -> RelationConfig:
-    """The majority of those that read. Nothing is known of memory, so it has no vote."""
+    """The majority of one reader and the prompts that read. Nothing is known of memory, so it has no vote."""
     models = list(dict.fromkeys(member.model for member in config.members if member.is_prompted)) or [""]
     wordings = range(len(config.relation.prompts[: hp.READING_PROMPTS]))
-    members = [Member(READER + name, 0, hp.MOST_PASSAGES) for name in reading.readers]
+    members = [Member(READER + name, 0, hp.MOST_PASSAGES) for name in reading.readers[:1]]
     members += [Member(model, prompt, hp.MOST_PASSAGES) for prompt in wordings for model in models]
     kept = {
         "examples": config.examples,
