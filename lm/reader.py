@@ -19,7 +19,7 @@ from .local.backend import model_identity
 if TYPE_CHECKING:
     from .local.spans import SpanModel
 
-DEFAULT_READERS = ("deepset/tinyroberta-squad2", "distilbert/distilbert-base-cased-distilled-squad")
+DEFAULT_READERS = ("deepset/roberta-base-squad2", "distilbert/distilbert-base-cased-distilled-squad")
 
 
 class Span(NamedTuple):

@@ -10,7 +10,10 @@ from kbprompt.data import STARTER
 
 from .conftest import ROOT, write
 
-PAGES = ["README.md", "docs/generate.md", "docs/questions.md", "docs/facts.md", "docs/reuse.md", "docs/models.md"]
+PAGES = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ["generate", "questions", "facts", "documents", "reuse", "models"]),
+]
 BLOCK = re.compile(r"(?:<!-- (\S+) -->\n)?```(\w+)\n(.*?)```", re.S)
 
 

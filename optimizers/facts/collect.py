@@ -65,6 +65,12 @@ class TuningRows:
         for member in members:
             self._asked[member] = max(self._asked[member], end)
 
+    def one_of_each_kind(self) -> list[int]:
+        """With documents, each model's cheapest way to read, and its memory. These err apart, so a weak one helps."""
+        members = self.config.members
+        reads = any(member.passages for member in members)
+        return [at for at, member in enumerate(members) if reads and member.prompt == 0 and member.passages <= 1]
+
     def probe(self) -> None:
         """Let the model of the best prompt answer the probes and the gate, unless all members are recordings."""
         members = self.config.members
@@ -89,10 +95,23 @@ class TuningRows:
         return LabelledCandidates(config, matrix, self.gold[:end], by_id=self._by_id)
 
 
+def mentioned(relations: Sequence[TuningRows]) -> list[TuningRows]:
+    """The relations that have enough subjects in the documents to be tuned. Without documents, all of them."""
+    tunable = []
+    for rows in relations:
+        absent = [row.subject.label for row in rows.evidence if row.is_unmentioned]
+        if absent:
+            share = f"{len(absent)} of the {len(rows.evidence)} tuning subjects of {rows.name}"
+            _log.warning("no document mentions %s, such as %r", share, absent[0])
+        if len(rows.evidence) - len(absent) >= hp.FEWEST_TUNING_ROWS:
+            tunable.append(rows)
+    if not tunable:
+        raise InputError("the documents mention too few of the known subjects to tune on; check their spelling")
+    return tunable
+
+
 def collect(relations: Sequence[TuningRows], *, prune: bool, probing: bool) -> None:
     """Ask everything that the search will need."""
-    for rows in relations:
-        _check_mentions(rows)
     if prune:
         _prune(relations)
     for rows in _announced("Asking the prompts", relations):
@@ -122,7 +141,8 @@ def _prune(relations: Sequence[TuningRows]) -> None:
             if len(rows.survivors) > hp.FEWEST_KEPT:
                 rows.collect(rows.survivors, end)
                 f1 = rows.labelled(everyone, end).member_f1
-                rows.survivors = survivors(f1, rows.survivors, elsewhere, is_last=end == ends[rows][-1])
+                kept = survivors(f1, rows.survivors, elsewhere, is_last=end == ends[rows][-1])
+                rows.survivors = sorted({*kept, *rows.one_of_each_kind()})
                 rows.judged_rows = end
 
 
@@ -142,15 +162,6 @@ def _announced(stage: str, relations: Sequence[TuningRows]) -> Iterable[TuningRo
 
 def _run(steps: Iterable[Callable[[], None]]) -> None:
     answered(streamed(steps))
-
-
-def _check_mentions(rows: TuningRows) -> None:
-    unmentioned = [row.subject.label for row in rows.evidence if row.dossier and not row.dossier.passages]
-    if all(row.is_unmentioned for row in rows.evidence):
-        raise InputError(f"no document mentions any known subject of {rows.name}, such as {unmentioned[0]!r}")
-    if unmentioned:
-        share = f"{len(unmentioned)} of the {len(rows.evidence)} tuning subjects of {rows.name}"
-        _log.warning("no document mentions %s, such as %r", share, unmentioned[0])
 
 
 def _check_answers(rows: TuningRows) -> None:

@@ -155,14 +155,14 @@ class EnsembleSearch(Teleprompter):
         """The fields of the state that the tuning rows decide."""
         # Optuna, SciPy and scikit-learn are slow to import.
         from .choosers import DefaultChooser, VoteChooser
-        from .collect import TuningRows, collect
+        from .collect import TuningRows, collect, mentioned
         from .report import prior_report, search_report
         from .studies import Studies, quiet_optuna
         from .tuning import tune
 
         by_id = self._scores_by_id(program, tuning)
         match = "id" if by_id else "label"
-        collected = [TuningRows(program, name, rows, by_id=by_id) for name, rows in tuning.items()]
+        collected = mentioned([TuningRows(program, name, rows, by_id=by_id) for name, rows in tuning.items()])
         if self.method == "prior":
             return {"report": prior_report(match, collected)}
         reads = program.sources.documents is not None

@@ -27,7 +27,7 @@ def learn_spellings(relation: Relation, rows: Sequence[KnownRow], documents: Ret
     telling = [row for row in rows if any(entity.label in shortened for entity in row.objects)]
     confirmed: Counter[str] = Counter()
     for subject, objects in telling[: hp.MOST_SPELLING_ROWS]:
-        for retrieved in retrieve(documents, subject.label, relation.ask(relation.question, subject.label))[:1]:
+        for retrieved in retrieve(documents, relation, subject.label)[:1]:
             missing = {entity.label for entity in objects if not retrieved.prose.find(entity.label)}
             confirmed.update(
                 short for short in possible if possible[short] in missing and retrieved.prose.mentions(short)

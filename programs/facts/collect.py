@@ -45,28 +45,18 @@ class EvidenceCollector:
 
     def look_up(self, evidence: Evidence) -> None:
         """Retrieve the subject's passages, if there are documents."""
-        documents = self._resources.sources.documents
-        if documents is None:
+        resources = self._resources
+        if resources.sources.documents is None:
             return
-        subject = evidence.subject.label
-        question = self._relation.ask(self._relation.question, subject)
-        passages = retrieve(documents, subject, question)
-        dossier = Dossier(
-            passages,
-            self._relation,
-            self._resources.config.spellings,
-            allows_unsupported=self._resources.reading.unsupported,
-        )
+        passages = retrieve(resources.sources.documents, self._relation, evidence.subject.label)
+        spellings = resources.config.spellings
+        dossier = Dossier(passages, self._relation, spellings, allows_unsupported=resources.reading.unsupported)
         evidence.dossier = dossier
         if self._relation.is_literal:
             evidence.leads = self._linked([Entity(label) for label in dossier.objects.values()])
-        else:
-            common = (entity for entity, _ in self._resources.stats.counts.most_common(hp.MOST_KNOWN_LEADS))
-            evidence.leads = [
-                each
-                for each in common
-                if dossier.full_name(each.label) == each.label and dossier.occurrences([each.label])
-            ]
+        elif passages:
+            common = resources.stats.counts.most_common(hp.MOST_KNOWN_LEADS)
+            evidence.leads = [entity for entity, _ in common if dossier.names(entity.label)]
 
     def collect(self, evidence: Evidence, positions: Sequence[int]) -> None:
         """Ask the members at these positions of the configuration."""
@@ -126,9 +116,8 @@ class EvidenceCollector:
         possible = labels_in(spans, dossier)
         sure = [label for label in possible if possible[label] >= hp.LEAST_ANSWER_PROBABILITY]
         sure = sure[: self._relation.most_answers]
-        entities = self._linked(
-            [Entity(dossier.full_name(label)) for label in list(possible)[: len(sure) + hp.MOST_RUNNERS_UP]]
-        )
+        considered = list(possible)[: len(sure) + hp.MOST_RUNNERS_UP]
+        entities = self._linked([Entity(dossier.full_name(label)) for label in considered])
         return Answer(entities[: len(sure)], wordings=sure, spans=spans, runners_up=entities[len(sure) :])
 
     def _listed(self, inputs: Fields, evidence: Evidence, demos: list[Fields], model: str) -> Answer:

@@ -75,6 +75,10 @@ class Dossier:
         """Where the passages bear out an object with one of these spellings."""
         return sorted({occurrence for label in labels for occurrence in self._find(label)})
 
+    def names(self, label: str) -> bool:
+        """Whether the passages have this object, and not merely someone with it for a surname."""
+        return self.full_name(label) == label and bool(self._find(label))
+
     def full_name(self, label: str) -> str:
         """The name that a short one stands for, such as "Ada Lovelace" for a later "Lovelace"."""
         return self._full_names.get(label, label)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...data import DocumentIndex, SearchRetriever
 from ...data.documents.passages import Passage, Retriever
+from ...data.facts.relations import Relation
 from ...kb.linking import qualified
 from ...kb.prose import Prose, Stretch
 from ...kb.short_names import short_names
@@ -49,20 +50,21 @@ class Retrieved:
         return opens or self.is_headed
 
 
-def retrieve(retriever: Retriever, subject: str, question: str) -> list[Retrieved]:
+def retrieve(retriever: Retriever, relation: Relation, subject: str) -> list[Retrieved]:
     """The best passages that mention the subject, or those of a document that has its short name for a title."""
-    found = _mentioning(retriever, subject, question)
+    found = _mentioning(retriever, relation, subject)
     if any(each.is_headed for each in found):
         return found[: hp.MOST_PASSAGES]
     for short in short_names(subject):
         titled = {each.passage.document for each in found if Prose(each.passage.heading).mentions(short)}
-        again = _mentioning(retriever, short, question.replace(subject, short)) if titled else []
+        again = _mentioning(retriever, relation, short) if titled else []
         found = [each for each in again if each.passage.document in titled] or found
     return found[: hp.MOST_PASSAGES]
 
 
-def _mentioning(retriever: Retriever, subject: str, question: str) -> list[Retrieved]:
+def _mentioning(retriever: Retriever, relation: Relation, subject: str) -> list[Retrieved]:
     """Any retriever may return passages about something else, which would only mislead."""
+    question = relation.ask(relation.question, subject)
     passages = dict.fromkeys(retriever.retrieve(subject, question, hp.MOST_PASSAGES + hp.SPARE_PASSAGES))
     for name in _names(subject):
         found = (Retrieved(passage, name) for passage in passages)

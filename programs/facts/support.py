@@ -16,7 +16,7 @@ from .spans import probability_of
 from .text_features import Placed, nearness, text_features
 
 # What may stand between two items of a list: a remark in brackets, a figure with its unit, a comma, "and".
-_BETWEEN_ITEMS = re.compile(r"(\s*\([^()]*\)|\s+[\d.,]+\s*(%|\w{1,3}\b))*\s*([,;/]\s*(and |or )?|and |& )(the )?")
+_BETWEEN_ITEMS = re.compile(r"(\s*\([^()]*\)|\s+[\d.,]+\s*(%|[^\W\d]{1,3}\b))*\s*([,;/]\s*(and |or )?|and |& )(the )?")
 
 
 def occurrences_of(entity: Entity, mentions: Sequence[Mention], evidence: Evidence) -> list[Occurrence]:
