@@ -93,6 +93,8 @@ def test_sources_go_in_order():
 
 def test_another_wikibase_keeps_its_own_labels():
     assert template_question(parse("(JOIN (R P57) Ada)", {"P57": "shoe size"})) == "What is the shoe size of Ada?"
+    iri = "<http://www.w3.org/2003/01/geo/wgs84_pos#long>"
+    assert template_question(parse(f"(JOIN (R {iri}) Oslo)", {iri: "long"})) == "What is the longitude of Oslo?"
 
 
 def test_a_written_lexicon_reads_back_the_same_and_stays_unsure():

@@ -59,7 +59,7 @@ class Lexicon:
         own = self.own.get(key, Entry())
         learned = self.learned.get(key, Entry())
         built_in = _built_in(key)
-        if not built_in or (name and not _could_be_called(built_in, name)):
+        if not built_in or (name and "://" not in key and not _could_be_called(built_in, name)):
             # Another Wikibase has other properties under the same ids.
             built_in = Entry()
         words = own.label or built_in.label or name or learned.label or schema_words(id)
