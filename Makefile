@@ -1,17 +1,20 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install lock demo test lint
 
 install: .venv/installed
 
-# pip installs torch, so that its configuration can pick the build for this machine. uv is faster for the rest.
 .venv/installed: requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet $$(grep -E '^(torch|uv)==' requirements.lock)
+	$(BIN)/python -m pip install --quiet $$(grep '^uv==' requirements.lock)
 	$(BIN)/uv pip install --quiet --python .venv --requirement requirements.lock
 	$(BIN)/uv pip install --quiet --python .venv --no-deps --editable .
 	touch $@
+
+lock: install
+	{ head -1 requirements.lock; $(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --no-annotate --no-header; } >lock.new
+	mv lock.new requirements.lock
 
 demo: install
 	$(BIN)/python run.py compile kqg_cot

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class UserGraph:
-    def __init__(self, graph: "Graph") -> None:
+    def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._names: dict[str, str] = {}
 
@@ -23,7 +23,7 @@ class UserGraph:
             self._names |= dict.fromkeys(new, "") | names_in(self._graph, new)
         return {id: self._names[id] for id in ids if self._names[id]}
 
-    def entries(self) -> dict[str, "Entry"]:
+    def entries(self) -> dict[str, Entry]:
         from ..kb.graph import learn_schema
 
         return learn_schema(self._graph).entries()

@@ -75,7 +75,7 @@ def check_program_output(out: Path, inputs: Iterable[str | Path | None]) -> None
 def _is_program(path: Path) -> bool:
     try:
         return json.loads(path.read_bytes())["learned"]["program"] in ("kqg_cot", "lmkbc")
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return False
 
 

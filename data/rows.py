@@ -37,7 +37,7 @@ class Row:
     """The JSON object that the row was read from."""
 
     @classmethod
-    def of_record(cls, file: str, number: int, record: Mapping[str, Any]) -> "Row":
+    def of_record(cls, file: str, number: int, record: Mapping[str, Any]) -> Row:
         return cls(file, number, {field_key(key): value for key, value in record.items()}, record=record)
 
     @property

@@ -49,7 +49,7 @@ def open_sheets(name: str, file: BinaryIO) -> list[Sheet]:
     for sheet in values:
         # Some programs state a smaller size than the sheet has.
         sheet.reset_dimensions()
-    return list(map(Sheet, values, formulas))
+    return list(map(Sheet, values, formulas, strict=True))
 
 
 def _text(cell: Any, written: Any) -> str:

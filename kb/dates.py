@@ -85,7 +85,7 @@ class Date(NamedTuple):
         # Leap years repeat every 400 years, and the calendar module knows none before 1.
         return self.day <= calendar.monthrange(2000 + self._astronomical_year % 400, self.month)[1]
 
-    def contains(self, other: "Date") -> bool:
+    def contains(self, other: Date) -> bool:
         """Whether the other is this date, or lies within it."""
         return self.year == other.year and self.month in (0, other.month) and self.day in (0, other.day)
 

@@ -47,7 +47,7 @@ class Stretch(NamedTuple):
     start: int
     end: int
 
-    def overlap(self, other: "Stretch") -> int:
+    def overlap(self, other: Stretch) -> int:
         return max(0, min(self.end, other.end) - max(self.start, other.start))
 
 

@@ -68,7 +68,7 @@ class Wikidata:
         row = self._cache.read("SELECT hits FROM hits WHERE api = ? AND label = ?", self._api, label)
         try:
             return _hits(json.loads(row))
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except AttributeError, KeyError, TypeError, ValueError:
             return None
 
     def _request(self, label: str) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import dspy
 from dspy.utils.exceptions import LMAuthError, LMBillingError, LMConfigurationError, LMError, LMUnsupportedModelError
@@ -19,9 +19,7 @@ from greenlet import getcurrent, greenlet
 _WINDOW = 512
 _FATAL = (LMAuthError, LMBillingError, LMConfigurationError, LMUnsupportedModelError)
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Handler = Callable[[Sequence[Item]], Sequence[Result | LMError]]
+type Handler[Item, Result] = Callable[[Sequence[Item]], Sequence[Result | LMError]]
 
 
 class _Call(NamedTuple):
@@ -36,7 +34,7 @@ class _Task(greenlet):
         self.gr_context = contextvars.copy_context()
 
 
-def concurrently(tasks: Iterable[Callable[[], Result]]) -> list[Result | LMError]:
+def concurrently[Result](tasks: Iterable[Callable[[], Result]]) -> list[Result | LMError]:
     """Each task's result, or the error of the call that ended it. Tasks may call this function in turn."""
     started = list(map(_Task, tasks))
     results: dict[_Task, Any] = {}
@@ -58,14 +56,14 @@ def concurrently(tasks: Iterable[Callable[[], Result]]) -> list[Result | LMError
     return [results[task] for task in started]
 
 
-def streamed(tasks: Iterable[Callable[[], Result]]) -> Iterator[Result | LMError]:
+def streamed[Result](tasks: Iterable[Callable[[], Result]]) -> Iterator[Result | LMError]:
     """The same outcomes for any number of tasks, a window at a time."""
     remaining = iter(tasks)
     while window := list(itertools.islice(remaining, _WINDOW)):
         yield from concurrently(window)
 
 
-def answered(outcomes: Iterable[Result | LMError]) -> list[Result]:
+def answered[Result](outcomes: Iterable[Result | LMError]) -> list[Result]:
     """The results. The first failure among them is raised."""
     results = []
     for outcome in outcomes:
@@ -75,13 +73,13 @@ def answered(outcomes: Iterable[Result | LMError]) -> list[Result]:
     return results
 
 
-def batched(handler: Handler[Item, Result], item: Item) -> Result:
+def batched[Item, Result](handler: Handler[Item, Result], item: Item) -> Result:
     """What `handler` makes of the item, which it gets together with those of the other running tasks."""
     [result] = answered(_make([_Call(handler, item)]))
     return result
 
 
-def in_thread(work: Callable[[], Result]) -> Result:
+def in_thread[Result](work: Callable[[], Result]) -> Result:
     """The result of a call that blocks, made beside those of the other running tasks."""
     return batched(_run_in_threads, partial(contextvars.copy_context().run, work))
 
@@ -98,14 +96,14 @@ def _make(calls: list[_Call]) -> list[Any]:
     return [next(outcomes[call.handler]) for call in calls]
 
 
-def _run_in_threads(works: Sequence[Callable[[], Result]]) -> list[Any]:
+def _run_in_threads[Result](works: Sequence[Callable[[], Result]]) -> list[Any]:
     if len(works) == 1:
         return [_outcome_of(works[0])]
     with ThreadPoolExecutor(dspy.settings.num_threads) as pool:
         return list(pool.map(_outcome_of, works))
 
 
-def _outcome_of(work: Callable[[], Result]) -> Result | LMError:
+def _outcome_of[Result](work: Callable[[], Result]) -> Result | LMError:
     """The result or the model's error. An error that no other call could escape is raised."""
     try:
         return work()

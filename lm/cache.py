@@ -30,7 +30,7 @@ class ReplyCache:
         try:
             stored = json.loads(row)
             completion = _COMPLETION.validate_python(stored)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             _log.warning("a reply in the cache is damaged, so the model is asked again")
             return None
         if completion.is_blank:

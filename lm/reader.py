@@ -86,7 +86,7 @@ class SpanReader:
         return CacheFile(self._folder / "spans.sqlite", "spans (key BLOB PRIMARY KEY, spans TEXT NOT NULL)")
 
     @cached_property
-    def _model(self) -> "SpanModel":
+    def _model(self) -> SpanModel:
         from .local.spans import SpanModel
 
         return SpanModel(self.source)

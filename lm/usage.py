@@ -36,10 +36,10 @@ class Used:
     """What the cache hits would have used."""
     unpriced_calls: int = 0
 
-    def __add__(self, other: "Used") -> "Used":
+    def __add__(self, other: Used) -> Used:
         return Used(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
 
-    def __sub__(self, other: "Used") -> "Used":
+    def __sub__(self, other: Used) -> Used:
         return self + Used(*(-value for value in astuple(other)))
 
 

@@ -45,7 +45,7 @@ def score_questions(
     return QuestionScores(
         bleu4=bleu4(questions, references),
         meteor=meteor.meteor(questions, references) if with_meteor and not meteor.why_unavailable() else None,
-        rouge_l=fmean(map(rouge_l, questions, references)),
+        rouge_l=fmean(map(rouge_l, questions, references, strict=True)),
         faithful=fmean(is_faithful for is_faithful, _ in checked),
         names_kept=fmean(keeps_names for _, keeps_names in checked),
         rows=len(references),

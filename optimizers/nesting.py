@@ -1,17 +1,15 @@
 """Compiling our programs wherever they sit in a student."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import dspy
 
 from ..errors import InputError
 
-Student = TypeVar("Student", bound=dspy.Module)
-Inner = TypeVar("Inner", bound=dspy.Module)
 
-
-def compiled_copy(student: Student, kind: type[Inner], tune: Callable[[Inner], None]) -> Student:
+def compiled_copy[Student: dspy.Module, Inner: dspy.Module](
+    student: Student, kind: type[Inner], tune: Callable[[Inner], None]
+) -> Student:
     """A copy of the student in which `tune` has changed every module of this kind."""
     copy = student.deepcopy()
     programs = [module for _, module in copy.named_sub_modules() if isinstance(module, kind)]

@@ -1,7 +1,7 @@
 """A program's learned state, as a parameter that DSPy saves."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from dspy.predict.parameter import Parameter
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -28,11 +28,7 @@ def self_hosted(lms: Iterable[Any]) -> list[str]:
     return [lm.model for lm in lms if lm is not None and has_address(lm)]
 
 
-State = TypeVar("State", bound=ProgramState)
-Derived = TypeVar("Derived")
-
-
-class Learned(Parameter, Generic[State]):
+class Learned[State: ProgramState](Parameter):
     """Holds a program's state. DSPy saves a `Parameter` however deeply its module is nested.
 
     Args:
@@ -45,7 +41,7 @@ class Learned(Parameter, Generic[State]):
         self.state = state
         self._derived: tuple[tuple[object, ...], Any] | None = None
 
-    def derived(self, build: Callable[..., Derived], *others: object) -> Derived:
+    def derived[Derived](self, build: Callable[..., Derived], *others: object) -> Derived:
         """`build(state, *others)`, which is kept until one of those is replaced."""
         arguments = (self.state, *others)
         if self._derived is None or list(map(id, self._derived[0])) != list(map(id, arguments)):
@@ -67,7 +63,7 @@ class Learned(Parameter, Generic[State]):
     def reset(self) -> None:
         """DSPy's optimizers reset a student before they start. What ours learned stays."""
 
-    def __deepcopy__(self, memo: dict[int, object]) -> "Learned[State]":
+    def __deepcopy__(self, memo: dict[int, object]) -> Learned[State]:
         twin = Learned(self.program, self.state)
         twin._derived = self._derived
         return twin

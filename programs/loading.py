@@ -19,7 +19,7 @@ def load(path: str | Path, *, lms: Mapping[str, dspy.BaseLM] | None = None) -> K
         program = from_state(json.loads(Path(path).read_text("utf-8-sig")))
     except (OSError, InputError) as error:
         raise InputError(f"{path}: {describe(error)}") from None
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise InputError(f"{path} is not a compiled kbprompt program, or is damaged") from None
     if lms and isinstance(program, PromptEnsemble):
         program.bind(lms=lms)

@@ -36,7 +36,7 @@ class ResumableWriter:
                 record = json.loads(line)
                 if record["row"] <= self.last:
                     raise ValueError
-            except (ValueError, KeyError, TypeError):
+            except ValueError, KeyError, TypeError:
                 raise InputError(
                     f"{self._path}, row {number}: changed since it was written; pass --overwrite"
                 ) from None

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import dspy
 
@@ -12,18 +12,17 @@ from ...programs.base import Program
 from ..options import FileOptions, PredictOptions
 from ..session import Session
 
-Compiled_contra = TypeVar("Compiled_contra", bound=Program, contravariant=True)
 Record = dict[str, Any]
 
 
-class Task(Protocol[Compiled_contra]):
+class Task[Compiled: Program](Protocol):
     name: str
     """What its files hold, which also names its page of the report."""
     formats: tuple[str, ...]
     """What `export` can write."""
 
     def rows(
-        self, program: Compiled_contra, options: PredictOptions, session: Session
+        self, program: Compiled, options: PredictOptions, session: Session
     ) -> Iterator[dspy.Example | UnusableRow]:
         """The rows of the input that are wanted."""
         ...
@@ -32,7 +31,7 @@ class Task(Protocol[Compiled_contra]):
         """What goes to the program with each row. Raises for an option that belongs to the other task."""
         ...
 
-    def bind(self, program: Compiled_contra, options: PredictOptions, session: Session) -> None:
+    def bind(self, program: Compiled, options: PredictOptions, session: Session) -> None:
         """Give the program its models, and whatever else it draws on."""
         ...
 
@@ -61,7 +60,7 @@ class Task(Protocol[Compiled_contra]):
         ...
 
     def report_view(
-        self, program: Compiled_contra, predictions: Path | None, gold: Path | None, options: FileOptions
+        self, program: Compiled, predictions: Path | None, gold: Path | None, options: FileOptions
     ) -> dict[str, Any]:
         """What the task's page of the report shows."""
         ...

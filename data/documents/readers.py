@@ -119,7 +119,7 @@ def _decoded(content: bytes, encoding: str, declared: str | None = None) -> str:
         declared = "utf-8"
     try:
         text = io.TextIOWrapper(io.BytesIO(content), declared or encoding).read()
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         if declared:
             raise Unreadable(f"not {declared} text, though it declares so") from None
         raise Unreadable(f"not {encoding} text; name its encoding with --encoding") from None

@@ -41,7 +41,7 @@ def _takes_k(search: Callable[..., Any]) -> bool:
         # A DSPy module's own signature is only `*args, **kwargs`.
         forward = getattr(type(search), "forward", None)
         parameters = inspect.signature(forward or search).parameters
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return "k" in parameters
 

@@ -105,6 +105,6 @@ def _written_list(row: Row, value: object) -> list[Any] | None:
         for parse in (json.loads, ast.literal_eval):
             try:
                 return list(parse(text))
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
                 continue
     return None

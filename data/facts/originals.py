@@ -40,9 +40,9 @@ def read_original(row: Row) -> Original | None:
         return None
     try:
         original = Original(**json.loads(cell))
-        if not all(map(isinstance, original, (str, str, int, list))):
+        if not all(map(isinstance, original, (str, str, int, list), strict=True)):
             raise TypeError
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise row.error(f"the cell `{COLUMN}` was changed or cut short; restore it, or empty it") from None
     check_evidence(row, original.evidence)
     return original

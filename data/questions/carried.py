@@ -80,7 +80,7 @@ def _items(given: object) -> list[Any]:
     if isinstance(given, str) and given.startswith("["):
         try:
             return json.loads(given)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return [given]
     return given if isinstance(given, list) else [given]
 

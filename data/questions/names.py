@@ -19,7 +19,7 @@ def row_names(row: Row) -> dict[str, str]:
     if isinstance(given, str):
         try:
             given = json.loads(given) if given.strip() else {}
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             given = None
     if not isinstance(given, dict):
         raise InputError('names must map ids to names, as in {"m.01x": "Blue"}')

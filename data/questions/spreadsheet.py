@@ -60,6 +60,6 @@ def _listed(row: Row, key: str) -> list[str] | None:
         return [cell]
     try:
         items = json.loads(cell)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise row.error(f'the column {row.columns[key]!r} must be a list, as in ["one", "two"]') from None
     return [row.as_text(item, f"an item of {row.columns[key]}") for item in items]

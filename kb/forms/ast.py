@@ -56,31 +56,31 @@ Path = tuple[Edge, ...]
 @dataclass(frozen=True, slots=True)
 class Join:
     path: Path
-    target: "Node"
+    target: Node
 
 
 @dataclass(frozen=True, slots=True)
 class And:
-    left: "Node"
-    right: "Node"
+    left: Node
+    right: Node
 
 
 @dataclass(frozen=True, slots=True)
 class Or:
-    left: "Node"
-    right: "Node"
+    left: Node
+    right: Node
 
 
 @dataclass(frozen=True, slots=True)
 class Not:
     """What is outside a set. It stands only in an `And` whose other side is not negated."""
 
-    of: "Node"
+    of: Node
 
 
 @dataclass(frozen=True, slots=True)
 class Count:
-    of: "Node"
+    of: Node
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,10 +91,10 @@ class Extreme:
     """
 
     operator: str
-    of: "Node"
+    of: Node
     path: Path
     limit: int = 1
-    counted: "Node | None" = None
+    counted: Node | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +106,8 @@ class Compare:
 
     operator: str
     path: Path
-    value: "Node"
-    counted: "Node | None" = None
+    value: Node
+    counted: Node | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +134,7 @@ class Match:
 class During:
     """TC: the members of a set that held in a year, or now."""
 
-    of: "Node"
+    of: Node
     path: Path
     when: Value
 
@@ -143,7 +143,7 @@ class During:
 class Ask:
     """Whether a set has any member. "Did Ozu direct Ran?" is `Ask(And(Ran, Join(director, Ozu)))`."""
 
-    of: "Node"
+    of: Node
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +151,7 @@ class Aggregate:
     """SUM, AVG, MIN or MAX of the values that the path leads to from a set's members."""
 
     operator: str
-    of: "Node"
+    of: Node
     path: Path
 
 
@@ -159,7 +159,7 @@ class Aggregate:
 class Limit:
     """Any `count` members of a set. That shortens a list, and is no part of its question."""
 
-    of: "Node"
+    of: Node
     count: int
 
 
@@ -167,7 +167,7 @@ class Limit:
 class Columns:
     """A query that asks for several things. Each has all the query's conditions, and the first is the answer."""
 
-    columns: tuple["Node", ...]
+    columns: tuple[Node, ...]
 
 
 Leaf = Named | Value | Class | Edge

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from ...errors import RunError
 from .spellings import Spellings
@@ -13,7 +13,6 @@ Row = tuple[Term, ...]
 BATCH = 200
 """Terms in one VALUES block: few enough for any server, and enough to hide the cost of a request."""
 
-_Item = TypeVar("_Item")
 _FINAL_LIMIT = re.compile(r"\sLIMIT\s+(\d+)\s*$", re.IGNORECASE)
 
 
@@ -44,6 +43,6 @@ def without_limit(query: str, limit: int) -> tuple[str, int]:
     return query[: own.start()], min(limit, int(own[1]))
 
 
-def batches(items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
+def batches[Item](items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     for start in range(0, len(items), BATCH):
         yield items[start : start + BATCH]

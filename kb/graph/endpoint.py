@@ -64,7 +64,7 @@ class EndpointGraph:
             columns = results["head"]["vars"]
             solutions = results["results"]["bindings"]
             return columns, [tuple(_term(solution.get(column)) for column in columns) for solution in solutions]
-        except (AttributeError, KeyError, TypeError):
+        except AttributeError, KeyError, TypeError:
             raise RunError(f"{self._client.name} sent JSON that is not a query's results") from None
 
 

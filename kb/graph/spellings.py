@@ -84,7 +84,7 @@ def _value(text: str, datatype: str) -> Decimal | bytes:
     """What the store keeps of a number. A float has 32 bits there."""
     try:
         return struct.pack("f", float(text)) if datatype == "float" else Decimal(text)
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         return text.encode()
 
 

@@ -89,7 +89,7 @@ def ordered_value(term: Term) -> Decimal | datetime | None:
         if literal.datatype == "date":
             return datetime.fromisoformat(literal.text[:10])
         return datetime.fromisoformat(literal.text) if literal.kind == "date" else None
-    except (InvalidOperation, ValueError):
+    except InvalidOperation, ValueError:
         return None
 
 

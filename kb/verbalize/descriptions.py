@@ -45,14 +45,14 @@ class Link:
     id: str
     entry: Entry
     end: End
-    other: "Things"
+    other: Things
     value_type: str = ""
     comparison: str = ""
     ranking: str = ""
     ranks: bool = False
-    qualifiers: tuple["Link", ...] = ()
+    qualifiers: tuple[Link, ...] = ()
     counts: bool = False
-    bound: "Things | None" = None
+    bound: Things | None = None
     is_negated: bool = False
     is_repeated: bool = False
 
@@ -136,16 +136,16 @@ class Things:
     classes: tuple[str, ...] = ()
     mentions: tuple[Mention, ...] = ()
     links: tuple[Link, ...] = ()
-    also: tuple["Things", ...] = ()
+    also: tuple[Things, ...] = ()
     is_count: bool = False
     conjunction: str = "and"
-    choices: tuple[tuple["Things", ...], ...] = ()
-    excluded: tuple["Things", ...] = ()
+    choices: tuple[tuple[Things, ...], ...] = ()
+    excluded: tuple[Things, ...] = ()
     aggregate: str = ""
     is_ask: bool = False
     is_statement: bool = False
     is_column: bool = False
-    columns: tuple["Things", ...] = ()
+    columns: tuple[Things, ...] = ()
 
     @property
     def is_plain(self) -> bool:
@@ -201,7 +201,7 @@ class Things:
         """Its links and those of every set that they mention, outermost first."""
         return [link for each in self.walk() for own in each.links for link in _with_qualifiers(own)]
 
-    def walk(self) -> Iterator["Things"]:
+    def walk(self) -> Iterator[Things]:
         """This set, and every one in its description."""
         yield self
         for link in self.links:

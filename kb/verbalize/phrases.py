@@ -180,7 +180,7 @@ class Wording:
             return f'with {self.other(link)} as the value of "{link.entry.label}"'
         return clause if clause.startswith("with ") else f"in {indefinite(link.own_type or 'case')} {clause}"
 
-    def _bare(self) -> "Wording":
+    def _bare(self) -> Wording:
         return Wording(replace(self.style, having="bare"))
 
     def _listed(self, predicates: list[str], that: str, before: list[str]) -> list[str]:

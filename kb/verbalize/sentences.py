@@ -67,7 +67,7 @@ class Sentence:
         return last if last in PREPOSITIONS else ""
 
     @cached_property
-    def turned(self) -> "Sentence | None":
+    def turned(self) -> Sentence | None:
         """The active for a passive and the passive for an active, where English has one."""
         if self.after or self.adverb or not self.is_binary:
             return None
@@ -80,7 +80,7 @@ class Sentence:
         participle = conjugate(self.verb, "VBN")
         return Sentence(opposite(self.first), "is" if self.verb.endswith("s") else "was", f"{participle} by")
 
-    def leading_to(self, preposition: str) -> "Sentence":
+    def leading_to(self, preposition: str) -> Sentence:
         """With another last preposition, or none: "was born before" for "was born on"."""
         return replace(self, before=joined(self.before.removesuffix(self.preposition), preposition))
 
@@ -99,7 +99,7 @@ class Sentence:
         subject = joined(first, "not" if negated else "")
         return joined(auxiliary, subject, self.adverb, verb, self._before(many), second, self.after)
 
-    def with_verb(self, verb: str) -> "Sentence":
+    def with_verb(self, verb: str) -> Sentence:
         return replace(self, verb=verb)
 
     @property

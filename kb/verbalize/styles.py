@@ -24,7 +24,7 @@ class Style:
     bounds: Literal["short", "long"] = "short"
     owners: Literal["possessive", "of", "terse"] = "possessive"
 
-    def variations(self) -> Iterator[tuple[str, "Style"]]:
+    def variations(self) -> Iterator[tuple[str, Style]]:
         """The styles that differ from this one in one choice, each with that choice's name."""
         for choice in fields(self):
             for option in get_args(choice.type):

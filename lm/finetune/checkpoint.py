@@ -34,7 +34,7 @@ def restore_checkpoint(path: Path, learner: Learner) -> int:
         done = int(tensors["done"])
         saved = [tensors[name] for name in learner.weights]
         adam = [{part: tensors[f"{name}.{part}"].clone() for part in _ADAM_STATE} for name in learner.weights]
-    except (SafetensorError, KeyError):
+    except SafetensorError, KeyError:
         _log.warning("the checkpoint is damaged, so fine-tuning starts again")
         return 0
     for weight, values in zip(learner.weights.values(), saved, strict=True):

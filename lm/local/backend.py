@@ -37,7 +37,7 @@ class LocalBackend:
         return model_identity(self._source)
 
     @cached_property
-    def _model(self) -> "LoadedModel":
+    def _model(self) -> LoadedModel:
         from .model import LoadedModel
 
         return LoadedModel(self._source)

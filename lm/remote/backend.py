@@ -219,5 +219,5 @@ class RemoteBackend:
             return reply.completions()
         except UnusableReply as error:
             return LMServerError(f"{self._where}: {error}")
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except AttributeError, KeyError, TypeError, ValueError:
             return LMServerError(f"{self._where}: the reply is garbled")

@@ -187,5 +187,5 @@ def _most_tokens(text: str) -> int:
 def _finish_reasons(logged: Any) -> dict[int, str]:
     try:
         return {choice["index"]: choice["finish_reason"] for choice in json.loads(logged)["choices"]}
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         return {}

@@ -58,7 +58,7 @@ class Reply:
         choices = sorted(self.response.choices or (), key=lambda choice: choice.index)
         if [choice.index for choice in choices] != list(range(len(self.jobs))):
             raise UnusableReply(f"the reply holds {len(choices)} answers for {len(self.jobs)} prompts")
-        return list(map(self._completion, self.jobs, choices, self.token_counts()))
+        return list(map(self._completion, self.jobs, choices, self.token_counts(), strict=True))
 
     def _completion(self, job: Job, choice: Any, counts: tuple[int, int]) -> Completion:
         reason = self._native_reason(choice)

@@ -17,5 +17,5 @@ class Kbqg(evaluate.Metric):
         return {
             "bleu4": overlap.bleu4(predictions, references),
             "meteor": meteor.meteor(predictions, references) if use_meteor else None,
-            "rouge_l": sum(map(overlap.rouge_l, predictions, references)) / len(references),
+            "rouge_l": sum(map(overlap.rouge_l, predictions, references, strict=True)) / len(references),
         }

@@ -17,7 +17,7 @@ def calibrated(combiner: Combiner, probabilities: np.ndarray, right: np.ndarray)
     odds = log_odds(np.concatenate([probabilities, anchors, anchors]))
     outcomes = np.concatenate([right, np.ones_like(anchors), np.zeros_like(anchors)])
     weights = np.concatenate([np.ones(len(right)), hp.ANCHOR_WEIGHT * anchors, hp.ANCHOR_WEIGHT * (1 - anchors)])
-    model: Any = LogisticRegression(C=1e4).fit(odds[:, None], outcomes, sample_weight=weights)
+    model: Any = LogisticRegression(alpha=1e-4).fit(odds[:, None], outcomes, sample_weight=weights)
     line = (round(float(model.coef_[0, 0]), 3), round(float(model.intercept_[0]), 3))
     return combiner.model_copy(update={"calibration": line})
 

@@ -21,7 +21,7 @@ class Journal:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         try:
             self._storage = self._open()
-        except (ValueError, LookupError, TypeError, AssertionError, RuntimeError):
+        except ValueError, LookupError, TypeError, AssertionError, RuntimeError:
             aside = self._path.replace(self._path.with_name(f"{self._path.name}.damaged"))
             _log.warning("%s was damaged, and is now %s; the search begins anew", self._path, aside.name)
             self._storage = self._open()

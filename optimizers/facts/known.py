@@ -23,7 +23,7 @@ def known_rows(rows: Sequence[dspy.Example], literal: Iterable[str] = ()) -> lis
 
     def linked(labels: list[str], ids: list[str]) -> list[Entity]:
         if len(labels) == len(ids) and (in_order or len(ids) == 1):
-            return list(map(Entity, labels, ids))
+            return list(map(Entity, labels, ids, strict=True))
         sure = (possible.get(label, ()) for label in labels)
         return [Entity(label, min(ids) if len(ids) == 1 else "") for label, ids in zip(labels, sure, strict=True)]
 

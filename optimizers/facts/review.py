@@ -43,7 +43,7 @@ def with_review(split: Split, judged: Rows, seed: int) -> Split:
 
 def reviewed_row(row: dspy.Example) -> ReviewedRow:
     subject = Entity(row.subject, row.get("subject_id") or "")
-    return ReviewedRow(subject, list(map(Entity, row.objects, row.object_ids)), row.rejected)
+    return ReviewedRow(subject, list(map(Entity, row.objects, row.object_ids, strict=False)), row.rejected)
 
 
 def _entities(facts: Sequence[dict[str, str]]) -> list[Entity]:

@@ -21,7 +21,7 @@ from ...programs.facts.program import PromptEnsemble
 from ...programs.facts.state import EnsembleState, Member, Reading, RelationConfig
 from ...programs.learned import self_hosted
 from ...programs.predictors import dropped_parameters
-from ..nesting import Student, compiled_copy
+from ..nesting import compiled_copy
 from ..progress import announce
 from . import hyperparameters as hp
 from .demos import ExampleChoice, best_prior, choose_examples, teachable
@@ -86,7 +86,7 @@ class EnsembleSearch(Teleprompter):
             if (value := getattr(self, name)) is not None and value < least:
                 raise InputError(f"{name} must be {least} or more, not {value}")
 
-    def compile(  # pyright: ignore[reportIncompatibleMethodOverride]
+    def compile[Student: dspy.Module](  # pyright: ignore[reportIncompatibleMethodOverride]
         self, student: Student, *, trainset: Sequence[dspy.Example], valset: Sequence[dspy.Example] | None = None
     ) -> Student:
         """A copy of `student` with each `PromptEnsemble` in it tuned. Its `learned.state.report` holds the scores.

@@ -18,7 +18,7 @@ from ...programs.questions.labelled import learn_entries
 from ...programs.questions.program import KQGCoT
 from ...programs.questions.state import CompileReport, QuestionState, WriterConfig
 from ...programs.questions.style import best_style
-from ..nesting import Student, compiled_copy
+from ..nesting import compiled_copy
 from ..progress import announce
 from . import hyperparameters as hp
 from .capability import is_capable
@@ -63,7 +63,7 @@ class StructureClusteredFewShot(Teleprompter):
         if self.finetune and method_name(self.method) != "default":
             raise InputError(f"only the default method can be fine-tuned, not {self.method}")
 
-    def compile(self, student: Student, *, trainset: Sequence[dspy.Example] = ()) -> Student:  # pyright: ignore
+    def compile[Student: dspy.Module](self, student: Student, *, trainset: Sequence[dspy.Example] = ()) -> Student:  # pyright: ignore
         """A copy of `student` with each `KQGCoT` in it compiled. Rows of `trainset` need no questions."""
         return compiled_copy(student, KQGCoT, lambda program: _Compilation(self, program, trainset).run())
 

@@ -72,7 +72,7 @@ class RowOutcome:
             is_none_withheld=self.none_probability is not None and self.none_probability < floor,
         )
 
-    def beside_known(self, objects: Sequence[Entity], relation: Relation) -> "RowOutcome":
+    def beside_known(self, objects: Sequence[Entity], relation: Relation) -> RowOutcome:
         """The known objects in place of the prediction. What the members named besides them is a conflict."""
         facts = []
         for entity in objects:

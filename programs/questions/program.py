@@ -158,7 +158,7 @@ def _prediction(query: Query, written: Sequence[Written], n: int, phrases: Seque
     guesses = [f"{id} may not mean {entry.sentence!r}" for id, entry in entries.items() if not entry.is_sure]
     return dspy.Prediction(
         question=best.question,
-        steps=list(map(Step, query.form.steps, [*phrases, best.question])),
+        steps=list(map(Step, query.form.steps, [*phrases, best.question], strict=True)),
         alternatives=list(distinct.values())[1:n],
         status="unsure" if guesses and not is_unchecked else best.status,
         problems=list(best.problems) if is_unchecked else guesses,

@@ -144,7 +144,7 @@ def _parsed(source: str, *, expected: Expected) -> object:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.literal_eval(source)
-        except (ValueError, SyntaxError, TypeError, MemoryError):
+        except ValueError, SyntaxError, TypeError, MemoryError:
             pass
     return _repaired(_with_double_quotes(source))
 

@@ -56,19 +56,19 @@ def markdown_items(text: str, *, cut_off: bool) -> list[str] | None:
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
-def _blocks(text: str) -> list["SyntaxTreeNode"]:
+def _blocks(text: str) -> list[SyntaxTreeNode]:
     from markdown_it.tree import SyntaxTreeNode
 
     return SyntaxTreeNode(_parser().parse(text)).children
 
 
-def _text(node: "SyntaxTreeNode") -> str:
+def _text(node: SyntaxTreeNode) -> str:
     """Without links' addresses and code marks. Emphasis stays, since it shows where a name ends."""
     if node.type in ("softbreak", "hardbreak"):
         return "\n"
@@ -87,13 +87,13 @@ def _one_item_a_line(line: str) -> str:
     return "\n".join([lead, *(f"1. {item}" for item in parts[1::2])])
 
 
-def _items(block: "SyntaxTreeNode") -> list[str]:
+def _items(block: SyntaxTreeNode) -> list[str]:
     if block.type == "table":
         return _column(block)
     return [_item(node) for node in block.children]
 
 
-def _item(node: "SyntaxTreeNode") -> str:
+def _item(node: SyntaxTreeNode) -> str:
     if not node.children:
         return ""
     first, *nested = node.children
@@ -116,7 +116,7 @@ def _is_proper_name(text: str) -> bool:
     return is_place(text) or (is_name(text.replace("*", "")) and not is_common)
 
 
-def _column(table: "SyntaxTreeNode") -> list[str]:
+def _column(table: SyntaxTreeNode) -> list[str]:
     """The first column that is no count, if it is headed as the names or no other holds any."""
     rows = [[_text(cell) for cell in row.children] for part in table.children for row in part.children]
     columns = [column for column in zip(*rows, strict=True) if not all(cell.isdigit() for cell in column[1:])]

@@ -22,7 +22,7 @@ def read_list(reply: str, *, cut_off: bool = False, numbers: bool = False, expec
     expected = expected or Expected("number" if numbers else "entity")
     try:
         return read_json(reply.strip(), expected=expected) or _read_text(reply, cut_off=cut_off, expected=expected)
-    except (Doubtful, RecursionError):
+    except Doubtful, RecursionError:
         return Listed([], "unparsed")
 
 

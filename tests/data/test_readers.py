@@ -125,7 +125,7 @@ def test_unusable_forms_are_reported_and_malformed_ones_refused():
     [
         ("grailqa/test.json", 982, 0),
         ("grailqa/native_sample.json", 32, 0),
-        ("webqsp/train.json", 3054, 44),
+        ("webqsp/train.json", 3056, 42),
         ("pq/test.json", 1000, 0),
         ("pq/PQL-3H.txt", 1031, 0),
     ],

@@ -39,6 +39,7 @@ def test_format_1_facts_keep_their_state():
     assert {name for name in old if new.get(name) != old[name]} == {"format", "policies", "combiner", "report"}
     [config], [policy] = new["configs"], old["policies"]
     policy["members"] = [[*member, 0] for member in policy["members"]]
+    policy["relation"] |= {"unit": "", "language": ""}
     assert config | policy == config and new["report"] | old["report"] == new["report"]
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 from random import Random
-from typing import TypeVar
 
 from ...graph.neighbours import TooMany, flipped
 from ...graph.schema import Schema
@@ -24,7 +23,6 @@ NARROWING_CLASS = 0.3
 PEERS_SEEN = 6
 """Candidates among which the one most like a given entity is chosen."""
 
-_Item = TypeVar("_Item")
 # Numbers kept as text, addresses, and what needs escaping: nobody would say these in a question.
 _UNSAYABLE = re.compile(r'^[\W\d_]*$|://|["\\\x00-\x1f]|^\s|\s$|\s\s')
 
@@ -40,7 +38,7 @@ class Builder:
         self.wants_yes = True
         self._spellings = spellings
 
-    def pick(self, items: Sequence[_Item]) -> _Item:
+    def pick[Item](self, items: Sequence[Item]) -> Item:
         """The order of a set differs between processes, so this takes only sequences."""
         if not items:
             raise Rejected(reasons.NO_PATTERN)

@@ -59,7 +59,7 @@ class Checker:
     def _has_only(self, variant: Node, members: Members) -> bool:
         try:
             return self._evaluator.members(variant) == members
-        except (TooMany, Rejected):
+        except TooMany, Rejected:
             # One row more than the answer has is enough to tell.
             return len(self._graph.select(to_sparql(variant), len(members) + 1)) == len(members)
 
@@ -67,7 +67,7 @@ class Checker:
         """Among more than can be listed, the same winners are taken to be too unlikely to pay for the query."""
         try:
             return self._evaluator.members(replace(node, of=wider)) == self._evaluator.members(node)
-        except (TooMany, Rejected):
+        except TooMany, Rejected:
             return False
 
 

@@ -56,8 +56,8 @@ Constraint = Triple | Member | Test | Choice
 class Context:
     """What the groups of one query share: its notes, and how to read what is nested in them."""
 
-    read_group: Callable[["Context", Pattern, Term], Node]
-    read_subquery: Callable[["Context", Select], Node]
+    read_group: Callable[[Context, Pattern, Term], Node]
+    read_subquery: Callable[[Context, Select], Node]
     notes: list[str] = field(default_factory=list)
 
 

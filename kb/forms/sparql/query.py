@@ -24,7 +24,7 @@ class Call:
     """An operator, a function or an aggregate. The argument of EXISTS is a pattern."""
 
     name: str
-    arguments: tuple["Expression | Pattern", ...]
+    arguments: tuple[Expression | Pattern, ...]
     distinct: bool = False
 
 
@@ -59,7 +59,7 @@ class Values:
 
 @dataclass(frozen=True)
 class Union:
-    branches: tuple["Pattern", ...]
+    branches: tuple[Pattern, ...]
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Nested:
     """OPTIONAL, MINUS, or the label SERVICE."""
 
     keyword: str
-    pattern: "Pattern"
+    pattern: Pattern
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Select:
     """A query or a subquery. ASK has no `columns`. Each key in `order` comes with whether it is descending."""
 
     columns: tuple[Expression, ...]
-    where: "Pattern"
+    where: Pattern
     names: tuple[Variable, ...] = ()
     distinct: bool = False
     group_by: tuple[Expression, ...] = ()

@@ -80,7 +80,7 @@ class Lexicon:
             fields |= {"source": own.source, "confidence": own.confidence}
         return Entry.model_validate(fields | own.model_dump(exclude_defaults=True))
 
-    def __deepcopy__(self, memo: dict[int, object]) -> "Lexicon":
+    def __deepcopy__(self, memo: dict[int, object]) -> Lexicon:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:

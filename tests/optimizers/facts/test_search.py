@@ -49,7 +49,7 @@ def test_the_search_ends_on_the_exact_optimum(seed):
     def f1(subset, threshold):
         votes = [[x for name in subset for x in members[name][at].objects] for at in range(len(gold))]
         kept = [dspy.Prediction(objects=[x for x in set(each) if each.count(x) >= threshold]) for each in votes]
-        return np.mean(list(map(fact_f1, gold, kept)))
+        return np.mean(list(map(fact_f1, gold, kept, strict=True)))
 
     subsets = [subset for size in (4, 5, 6) for subset in itertools.combinations(members, size)]
     best = max(f1(subset, threshold) for subset in subsets for threshold in range(1, len(subset) + 1))

@@ -57,7 +57,7 @@ def test_a_capable_model_describes_new_relations_once():
         rows = [dspy.Example(logical_form=f"(JOIN (R ex:dflt) {name})") for name in ("Ada", "Bob")]
         questions = [prediction.question for _ in range(2) for prediction in program.stream(rows)]
         assert program("(JOIN ex:owns Ada)").status == "unsure"
-        assert program("(JOIN ex:sells Ada)").question == "What sells Ada?"
+        assert program("(JOIN ex:sells Ada)").question == "Who sells Ada?"
     assert questions == ["What does Ada fall back on?", "What does Bob fall back on?"] * 2
     assert len(asked_about(lm, "dflt")) == 1
 
