@@ -8,7 +8,7 @@ install: .venv/installed
 .venv/installed: requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet $$(grep '^uv==' requirements.lock)
-	$(BIN)/uv pip install --quiet --python .venv --requirement requirements.lock
+	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode --requirement requirements.lock
 	$(BIN)/uv pip install --quiet --python .venv --no-deps --editable .
 	touch $@
 

@@ -50,6 +50,10 @@ class ModelOptions:
     cache: Annotated[bool, Option(help="Keep replies on disk and reuse them.")] = True
     max_cost: Annotated[float | None, Option(min=0, help="Stop before spending more dollars than this.")] = None
     dry_run: Annotated[bool, Option("--dry-run", help="Estimate calls, tokens and dollars, and call nothing.")] = False
+    device: Annotated[str | None, Option(help="For embedded models: cpu, cuda, cuda:N or mps. [default: auto]")] = None
+    dtype: Annotated[str | None, Option(help="For the embedded model: int8, bfloat16 or float32. [default: auto]")] = (
+        None
+    )
 
 
 @dataclass(frozen=True)

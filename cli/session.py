@@ -48,6 +48,8 @@ class Session:
             "cache_dir": options.cache_dir,
             "meter": self.meter,
             "dry_run": options.dry_run,
+            "device": options.device,
+            "dtype": options.dtype,
         }
         return {name: connect(name, api_base=addresses[name], **shared) for name in dict.fromkeys(names)}
 

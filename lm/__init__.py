@@ -13,6 +13,7 @@ from .engine import AsyncEngine, Engine
 from .finetune.provider import LoraProvider
 from .finetune.store import finetuned_dir
 from .local.backend import LocalBackend
+from .local.hardware import Hardware
 from .presets import Preset, presets
 from .remote.backend import RemoteBackend
 from .remote.errors import redact
@@ -36,6 +37,8 @@ def connect(
     cache_dir: str | Path | None = None,
     meter: Meter | None = None,
     dry_run: bool = False,
+    device: str | None = None,
+    dtype: str | None = None,
 ) -> dspy.LM:
     """A `dspy.LM` for `local/<hub id or folder>`, a preset, or any litellm name.
 
@@ -48,6 +51,8 @@ def connect(
         cache_dir: Where they are kept; by default in the user's cache folder.
         meter: Counts calls, tokens and dollars, and may set a limit. Several models can share one.
         dry_run: Only count. Replies that are not cached are stand-ins, and are never stored.
+        device: Where an embedded model runs: `cpu`, `cuda`, `cuda:N` or `mps`. By default on CUDA if there is a GPU.
+        dtype: Its arithmetic: `int8`, `bfloat16` or `float32`. By default that depends on the model and the device.
     """
     # Otherwise litellm and DSPy fetch lists of prices and headers from a host that the user did not choose.
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
@@ -63,8 +68,9 @@ def connect(
     elif addresses:
         raise InputError(f"{name} runs in this process and takes no address; name the server's model with --lm")
     else:
-        backend = LocalBackend(name.removeprefix("local/"), meter)
-        provider = LoraProvider(cache, cache_dir, meter, dry_run)
+        hardware = Hardware.chosen(device, dtype)
+        backend = LocalBackend(name.removeprefix("local/"), meter, hardware)
+        provider = LoraProvider(cache, cache_dir, meter, dry_run, hardware)
     folder = Path(cache_dir or default_cache_dir()) if cache else None
     if dry_run:
         backend = DryRunBackend(backend, meter)

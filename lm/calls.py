@@ -25,6 +25,7 @@ class Options:
     seed: int | None = None
     logprobs: int | None = None
     list_limit: int | None = None
+    prediction: str = ""
 
 
 def room_for(tokens: int) -> int:
@@ -44,7 +45,7 @@ def complete(lm: Any, prompt: Prompt, options: Options) -> Response:
         seed=options.seed,
         stop=(options.stop,),
         logprobs=options.logprobs,
-        extensions={"continue_text": True, "list_limit": options.list_limit},
+        extensions={"continue_text": True, "list_limit": options.list_limit, "prediction": options.prediction},
     )
     request = Request(model=lm.model, messages=prompt.messages, config=config)
     if dspy.settings.send_stream is None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import RunError
+from .local.hardware import loading_torch
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _REMEMBERED = 20_000
@@ -15,10 +16,12 @@ _vectors: dict[str, np.ndarray] = {}
 
 @cache
 def _model() -> Any:
-    from sentence_transformers import SentenceTransformer
+    with loading_torch():
+        from sentence_transformers import SentenceTransformer
 
     try:
-        return SentenceTransformer(ENCODER)
+        # It is too small to gain from a GPU, and this way every machine picks the same demonstrations.
+        return SentenceTransformer(ENCODER, device="cpu")
     except (OSError, ValueError) as error:
         raise RunError(f"cannot load {ENCODER}: {str(error).splitlines()[0]}") from None
 

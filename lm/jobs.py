@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, Self
 
 from dspy.lm15 import Message, Request, Response, TextPart, TokenLogprob, TopLogprob, Usage
@@ -33,6 +33,8 @@ class Job:
     """The prompt is a document to continue, so no chat template is wanted."""
     list_limit: int | None = None
     """The reply is a JSON list of strings, of which at most this many are wanted."""
+    prediction: str = field(default="", compare=False, repr=False)
+    """What the reply is likely to be. It only saves time, so it is no part of what the cache knows a job by."""
 
     @classmethod
     def from_request(cls, request: Request) -> Self:
@@ -50,6 +52,7 @@ class Job:
             logprobs=config.logprobs,
             continue_text=bool(hints.get("continue_text")),
             list_limit=limit if isinstance(limit, int) else None,
+            prediction=str(hints.get("prediction") or ""),
         )
 
     @property

@@ -15,6 +15,7 @@ from ..paths import default_cache_dir
 from .batching import batched
 from .database import CacheFile
 from .local.backend import model_identity
+from .local.hardware import Hardware, loading_torch
 
 if TYPE_CHECKING:
     from .local.spans import SpanModel
@@ -41,14 +42,22 @@ class SpanReader:
         cache: Whether spans are kept on disk and reused. Neither question nor passage is stored.
         cache_dir: Where they are kept; by default in the user's cache folder.
         dry_run: Find nothing in passages that are not cached.
+        device: Where it runs, as for `connect`.
     """
 
     def __init__(
-        self, source: str, *, cache: bool = True, cache_dir: str | Path | None = None, dry_run: bool = False
+        self,
+        source: str,
+        *,
+        cache: bool = True,
+        cache_dir: str | Path | None = None,
+        dry_run: bool = False,
+        device: str | None = None,
     ) -> None:
         self.source = source
         self._folder = Path(cache_dir or default_cache_dir()) if cache else None
         self._dry_run = dry_run
+        self._hardware = Hardware.chosen(device)
         self._lock = threading.Lock()
 
     def read(self, question: str, passage: str) -> list[Span]:
@@ -87,9 +96,10 @@ class SpanReader:
 
     @cached_property
     def _model(self) -> SpanModel:
-        from .local.spans import SpanModel
+        with loading_torch():
+            from .local.spans import SpanModel
 
-        return SpanModel(self.source)
+            return SpanModel(self.source, self._hardware)
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self

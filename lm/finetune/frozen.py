@@ -1,21 +1,14 @@
 """Faster frozen linear layers on x86 processors."""
 
-import platform
 from typing import Any
 
 import torch
 
+from ..local.devices import has_onednn
+from ..local.linear import packed, packed_product
+
 _TYPICAL_TOKENS = 512
 """oneDNN picks the weights' layout for inputs of about this length."""
-
-
-def training_dtype() -> torch.dtype:
-    """bf16 where the hardware computes in it. Emulated, it is slower than 32 bits."""
-    if torch.cuda.is_available():
-        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        is_native = _has_onednn() and torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if is_native else torch.float32
 
 
 def pack_frozen_layers(model: torch.nn.Module) -> None:
@@ -23,12 +16,8 @@ def pack_frozen_layers(model: torch.nn.Module) -> None:
     for name, child in model.named_children():
         if not isinstance(child, torch.nn.Linear):
             pack_frozen_layers(child)
-        elif not child.weight.requires_grad and child.weight.is_cpu and _has_onednn():
+        elif not child.weight.requires_grad and has_onednn(child.weight.device):
             setattr(model, name, _FrozenLinear(child))
-
-
-def _has_onednn() -> bool:
-    return platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
 
 
 class _FrozenLinear(torch.nn.Module):
@@ -37,7 +26,7 @@ class _FrozenLinear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
         self._dtype = layer.weight.dtype
-        self._weight = _laid_out(layer.weight.data)
+        self._weight = packed(layer.weight.data, _TYPICAL_TOKENS)
         self._bias = None if layer.bias is None else layer.bias.data
         self._transposed: torch.Tensor | None = None
 
@@ -45,13 +34,13 @@ class _FrozenLinear(torch.nn.Module):
         return _FrozenProduct.apply(inputs.to(self._dtype), self)
 
     def outputs(self, inputs: torch.Tensor) -> torch.Tensor:
-        return _product(inputs, self._weight, self._bias)
+        return packed_product(inputs, self._weight, self._bias)
 
     def input_gradient(self, output_gradient: torch.Tensor) -> torch.Tensor:
         # The layers below the adapter never get here, and so keep one copy.
         if self._transposed is None:
-            self._transposed = _laid_out(self._weight.to_dense().T)
-        return _product(output_gradient, self._transposed, None)
+            self._transposed = packed(self._weight.to_dense().T, _TYPICAL_TOKENS)
+        return packed_product(output_gradient, self._transposed, None)
 
 
 class _FrozenProduct(torch.autograd.Function):
@@ -63,11 +52,3 @@ class _FrozenProduct(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *gradients: torch.Tensor) -> tuple[torch.Tensor, None]:
         return ctx.layer.input_gradient(gradients[0]), None
-
-
-def _laid_out(weight: torch.Tensor) -> torch.Tensor:
-    return torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _TYPICAL_TOKENS)
-
-
-def _product(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
-    return torch.ops.mkldnn._linear_pointwise(inputs.contiguous(), weight, bias, "none", [], "")

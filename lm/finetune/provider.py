@@ -1,6 +1,7 @@
 """The `dspy.Provider` of embedded models."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from dspy.clients.utils_finetune import TrainDataFormat
 from pydantic import ValidationError
 
 from ...errors import InputError, RunError, describe
+from ..local.hardware import Hardware, loading_torch
 from ..local.lora import is_lora_folder
 from ..usage import Meter
 from .control import Control
@@ -26,10 +28,16 @@ class LoraProvider(Provider):
         cache_dir: Holds the `finetuned` folder.
         meter: Counts the tuned model's calls.
         dry_run: Train and write nothing. The tuned model has its real name, though its folder may not exist.
+        hardware: Its device does the training too.
     """
 
     def __init__(
-        self, cache: bool = True, cache_dir: str | Path | None = None, meter: Meter | None = None, dry_run: bool = False
+        self,
+        cache: bool = True,
+        cache_dir: str | Path | None = None,
+        meter: Meter | None = None,
+        dry_run: bool = False,
+        hardware: Hardware | None = None,
     ) -> None:
         super().__init__()
         self.finetunable = True
@@ -38,6 +46,7 @@ class LoraProvider(Provider):
         self._cache_dir = cache_dir
         self._meter = meter
         self._dry_run = dry_run
+        self._hardware = hardware or Hardware()
 
     @staticmethod
     def is_provider_model(model: str) -> bool:
@@ -65,7 +74,12 @@ class LoraProvider(Provider):
             job.set_exception(error)
             return model
         job.tuned = connect(
-            f"local/{folder}", cache=self._cache, cache_dir=self._cache_dir, meter=self._meter, dry_run=self._dry_run
+            f"local/{folder}",
+            cache=self._cache,
+            cache_dir=self._cache_dir,
+            meter=self._meter,
+            dry_run=self._dry_run,
+            **asdict(self._hardware),
         )
         return job.tuned.model
 
@@ -86,11 +100,15 @@ class LoraProvider(Provider):
         return self._cache and slot.is_filled
 
     def _train(self, base: str, rows: Sequence[Row], settings: Settings, slot: AdapterSlot, control: Control) -> None:
-        from .training import train
+        with loading_torch():
+            from ..local.devices import device_of, explaining_memory
+            from .training import train
 
         if not self._cache:
             slot.discard_work()
-        train(base, rows, settings, slot.work_dir, control)
+        device = device_of(self._hardware)
+        with explaining_memory(base, device):
+            train(base, rows, settings, slot.work_dir, control, device)
         slot.publish()
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:

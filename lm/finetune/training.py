@@ -6,24 +6,28 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
+
+from ..local.devices import has_bfloat16
 from ..local.loading import context_length, load
 from .checkpoint import restore_checkpoint, save_checkpoint
 from .control import Control
 from .encoding import encode_rows
-from .frozen import training_dtype
 from .learner import Learner
 from .packing import TokenRow
 from .rows import Row
 from .settings import CHECKPOINT_SECONDS, WARMUP_SHARE, Settings
 
 
-def train(base: str, rows: Sequence[Row], settings: Settings, work_dir: Path, control: Control) -> None:
+def train(
+    base: str, rows: Sequence[Row], settings: Settings, work_dir: Path, control: Control, device: torch.device
+) -> None:
     """Write an adapter's files to `work_dir`, going on from the checkpoint there if there is one."""
-    tokenizer, model = load(base, training_dtype())
+    tokenizer, model = load(base, torch.bfloat16 if has_bfloat16(device) else torch.float32)
     max_tokens = min(settings.max_row_tokens, context_length(tokenizer, model))
     batches = _batches(encode_rows(tokenizer, rows, max_tokens), settings)
     total = len(batches)
-    learner = Learner(model, settings)
+    learner = Learner(model.to(device), settings)
     checkpoint = work_dir / "checkpoint.safetensors"
     done = restore_checkpoint(checkpoint, learner)
     control.report(done, total)

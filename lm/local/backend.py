@@ -11,6 +11,7 @@ from dspy.utils.exceptions import LMError
 from ..gathering import Gatherer
 from ..jobs import Completion, Deliver, Job
 from ..usage import Meter, Price
+from .hardware import Hardware, loading_torch
 from .lora import CONFIG_FILE, WEIGHTS_FILE, is_lora_folder, read_lora
 
 if TYPE_CHECKING:
@@ -23,24 +24,28 @@ class LocalBackend:
     Args:
         source: A hub id, or the folder of a model or of a LoRA adapter.
         meter: Counts the calls.
+        hardware: Where it runs, and in what arithmetic.
     """
 
     price = Price()
 
-    def __init__(self, source: str, meter: Meter) -> None:
+    def __init__(self, source: str, meter: Meter, hardware: Hardware) -> None:
+        self._hardware = hardware
         self._source = source
         self._meter = meter
         self._gatherer = Gatherer(self._run_batch, batches_at_once=1)
 
     @property
     def identity(self) -> str:
-        return model_identity(self._source)
+        dtype = self._hardware.dtype
+        return model_identity(self._source) + ("" if dtype == "auto" else f" in {dtype}")
 
     @cached_property
     def _model(self) -> LoadedModel:
-        from .model import LoadedModel
+        with loading_torch():
+            from .model import LoadedModel
 
-        return LoadedModel(self._source)
+            return LoadedModel(self._source, self._hardware)
 
     def run(self, jobs: Sequence[Job], deliver: Deliver) -> None:
         self._gatherer.run(jobs, deliver)

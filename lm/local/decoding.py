@@ -17,11 +17,20 @@ class Generation:
     job: Job
     prompt: list[int]
     on_done: Callable[[Completion], None]
+    predicted: list[int] = field(default_factory=list)
+    """The tokens of the job's `prediction`."""
+    guess: list[int] = field(default_factory=list)
+    """The tokens that the current step tries after the last known one."""
+    guessed_right: int = 0
     random: torch.Generator | None = None
     tokens: list[int] = field(default_factory=list)
     logprobs: list[float] = field(default_factory=list)
     alternatives: list[tuple[str, float]] = field(default_factory=list)
     done: bool = False
+
+    @property
+    def length(self) -> int:
+        return len(self.prompt) + len(self.tokens)
 
 
 class Decoder:
@@ -33,21 +42,32 @@ class Decoder:
         self._spell = cache(self._spelling)
 
     def advance(self, generations: Sequence[Generation], logits: torch.Tensor) -> None:
-        """Extend each generation from its row of `logits`."""
-        logits = logits.float()
+        """Extend each generation by a token, and by one more for each that it guessed right.
+
+        `logits` has a row for each generation's last token, followed by one for each token of its guess.
+        """
         best = logits.argmax(-1).tolist()
-        for generation, row, token in zip(generations, logits, best, strict=True):
-            job = generation.job
-            if job.temperature > 0:
-                token = _sample(generation, row.cpu())
-            if job.logprobs is not None:
-                logprobs = row.log_softmax(-1)
-                generation.logprobs.append(logprobs[token].item())
-                if job.logprobs and not generation.tokens:
-                    values, ids = logprobs.topk(job.logprobs)
-                    generation.alternatives = self._named(ids.tolist(), values.tolist())
-            generation.tokens.append(token)
-            self._finish_if_whole(generation)
+        first = 0
+        for generation in generations:
+            generation.guessed_right = 0
+            for row, guessed in enumerate([*generation.guess, None], first):
+                self._extend(generation, logits[row], best[row])
+                if generation.done or generation.tokens[-1] != guessed:
+                    break
+                generation.guessed_right += 1
+            first += len(generation.guess) + 1
+
+    def _extend(self, generation: Generation, logits: torch.Tensor, best: int) -> None:
+        job = generation.job
+        token = _sample(generation, logits.float().cpu()) if job.temperature > 0 else best
+        if job.logprobs is not None:
+            logprobs = logits.float().log_softmax(-1)
+            generation.logprobs.append(logprobs[token].item())
+            if job.logprobs and not generation.tokens:
+                values, ids = logprobs.topk(job.logprobs)
+                generation.alternatives = self._named(ids.tolist(), values.tolist())
+        generation.tokens.append(token)
+        self._finish_if_whole(generation)
 
     def _finish_if_whole(self, generation: Generation) -> None:
         tokens = generation.tokens

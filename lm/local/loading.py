@@ -13,16 +13,15 @@ from .lora import is_lora_folder, read_lora
 
 
 def load(source: str, dtype: torch.dtype | str) -> tuple[Any, Any]:
-    """The tokenizer and the model, on the GPU if there is one. A LoRA adapter is merged into its base."""
+    """The tokenizer and the model, on the CPU. A LoRA adapter is merged into its base."""
     try:
         if is_lora_folder(source):
-            tokenizer, model = _load_merged(source, dtype)
+            tokenizer, model = _load_merged(source)
         else:
             tokenizer, model = _load_plain(source, dtype)
     except (OSError, ValueError, SafetensorError) as error:
         raise LMConfigurationError(f"cannot load the model {source!r}: {str(error).splitlines()[0]}") from None
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    return tokenizer, model.to(device).eval()
+    return tokenizer, model.eval()
 
 
 def _load_plain(source: str, dtype: torch.dtype | str) -> tuple[Any, Any]:
@@ -31,11 +30,12 @@ def _load_plain(source: str, dtype: torch.dtype | str) -> tuple[Any, Any]:
     return tokenizer, model
 
 
-def _load_merged(folder: str, dtype: torch.dtype | str) -> tuple[Any, Any]:
+def _load_merged(folder: str) -> tuple[Any, Any]:
     from peft import PeftModel
 
     base = read_lora(folder).base
-    tokenizer, model = _load_plain(base, dtype)
+    # In fewer bits, rounding would swallow much of what the adapter adds.
+    tokenizer, model = _load_plain(base, torch.float32)
     try:
         adapted: Any = PeftModel.from_pretrained(model, Path(folder).resolve(), torch_device="cpu")
     except RuntimeError:

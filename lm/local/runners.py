@@ -1,78 +1,77 @@
 """The two ways to run an embedded model: over prefix trees for Llama-style models, and `generate` for the rest."""
 
-import platform
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import torch
-from transformers import AttentionInterface, LogitsProcessorList
+from transformers import LogitsProcessorList
 
 from .decoding import Decoder, Generation
-from .prefix_attention import Prefix, PrefixTreeBatch, prefix_tree_attention, shared_length
+from .devices import free_bytes
+from .guessing import guess
+from .prefix_attention import Prefix, PrefixTreeBatch, attend_in_trees, shared_length
+from .transformer import Transformer
 
-_PREFIX_TREE_MODELS = {"llama", "mistral", "qwen2", "qwen3"}
 _TREE_GENERATIONS = 32
 _TREE_TOKENS = 400
 _RUNNING_GENERATIONS = 160
 _CPU_STATE_BYTES = 640 * 2**20
+_CHEAP_TOKENS = 32
+"""Up to this many, a step's time goes into reading the weights, so a wrong guess costs next to nothing."""
 _GENERATE_BATCH = 8
-
-AttentionInterface.register("kbprompt_prefix_tree", prefix_tree_attention)
-
-
-def fits_prefix_trees(config: Any) -> bool:
-    """Whether every layer is plain causal attention, which is all that a tree's mask expresses."""
-    return config.model_type in _PREFIX_TREE_MODELS and not getattr(config, "sliding_window", None)
 
 
 class PrefixTreeRunner:
-    """Continuous batching: each step starts at most one tree, and extends every running generation by a token."""
+    """Continuous batching: each step starts at most one tree, and extends every running generation."""
 
-    def __init__(self, model: Any, decoder: Decoder) -> None:
-        config = model.config
-        model.set_attn_implementation("kbprompt_prefix_tree")
-        self._model, self._decoder, self._device = model, decoder, model.device
-        self._heads_per_key = config.num_attention_heads // config.num_key_value_heads
-        width = model.model.layers[0].self_attn.head_dim
-        shape = (config.num_hidden_layers, 2, config.num_key_value_heads, 0, width)
+    def __init__(self, model: Transformer, decoder: Decoder) -> None:
+        self._model = model
+        self._decoder = decoder
+        shape = (model.layers, 2, model.key_heads, 0, model.head_width)
         self._nothing = Prefix([], torch.empty(shape, dtype=model.dtype, device=model.device))
         self._prefixes: deque[Prefix] = deque()
-        token_bytes = shape[0] * 2 * shape[2] * width * model.dtype.itemsize
-        room = torch.cuda.mem_get_info()[0] // 3 if model.device.type == "cuda" else _CPU_STATE_BYTES
+        token_bytes = model.layers * 2 * model.key_heads * model.head_width * model.dtype.itemsize
+        room = free_bytes(model.device) // 3 if model.device.type == "cuda" else _CPU_STATE_BYTES
         self._token_budget = max(room // token_bytes, 4096)
-        if model.device.type == "cpu" and platform.machine() in ("x86_64", "AMD64"):
-            _pack_linear_layers(model)
 
     def run(self, generations: list[Generation]) -> None:
         waiting = deque(_similar_groups(generations))
+        unfinished = len(generations)
         trees: list[PrefixTreeBatch] = []
-        while waiting or trees:
-            running = sum(len(tree.generations) for tree in trees)
-            has_room = running < _RUNNING_GENERATIONS and sum(tree.capacity for tree in trees) < self._token_budget
+        while unfinished:
+            guess_within_room = partial(guess, room=_CHEAP_TOKENS // unfinished - 1)
+            for tree in trees:
+                tree.next_step(guess_within_room)
             # One new tree a step, so that the next can begin from this one's prefix.
-            if opening := bool(waiting and has_room):
+            is_opening = bool(waiting) and self._has_room(trees)
+            if is_opening:
                 group = waiting.popleft()
-                trees.append(PrefixTreeBatch(group, self._closest_prefix(group[0].prompt), self._heads_per_key))
+                known = self._closest_prefix(group[0].prompt)
+                trees.append(
+                    PrefixTreeBatch(group, known, self._model.heads // self._model.key_heads, guess_within_room)
+                )
             self._step(trees)
-            if opening:
+            if is_opening:
                 self._remember(trees[-1].first_prompt())
-            trees = [tree for tree in trees if tree.next_step()]
+            unfinished -= sum(generation.done for tree in trees for generation in tree.generations)
+            trees = [tree for tree in trees if not all(generation.done for generation in tree.generations)]
+
+    def _has_room(self, trees: list[PrefixTreeBatch]) -> bool:
+        running = sum(len(tree.generations) for tree in trees)
+        return running < _RUNNING_GENERATIONS and sum(tree.capacity for tree in trees) < self._token_budget
 
     def _step(self, trees: list[PrefixTreeBatch]) -> None:
-        tokens, positions, outputs = [], [], []
+        tokens: list[int] = []
+        positions: list[int] = []
+        outputs: list[int] = []
         for tree in trees:
             outputs += [len(tokens) + at for at in tree.outputs]
             tokens += tree.tokens
             positions += tree.positions
-        hidden = self._model.model(
-            input_ids=torch.tensor([tokens], device=self._device),
-            position_ids=torch.tensor([positions], device=self._device),
-            use_cache=False,
-            trees=trees,
-        ).last_hidden_state
-        generations = [generation for tree in trees for generation in tree.generations]
-        self._decoder.advance(generations, self._model.lm_head(hidden[0, outputs]))
+        logits = self._model.logits(tokens, positions, outputs, partial(attend_in_trees, trees))
+        self._decoder.advance([generation for tree in trees for generation in tree.generations], logits)
 
     def _closest_prefix(self, prompt: list[int]) -> Prefix:
         return max(self._prefixes, key=lambda known: shared_length(known.tokens, prompt), default=self._nothing)
@@ -92,33 +91,13 @@ def _similar_groups(generations: list[Generation]) -> Iterator[list[Generation]]
     for generation in sorted(generations, key=lambda generation: generation.prompt):
         if group:
             shared = shared_length(group[-1].prompt, generation.prompt)
-            own_tokens += len(generation.prompt) - shared
+            own_tokens += len(generation.prompt) - shared + len(generation.predicted)
             if len(group) == _TREE_GENERATIONS or own_tokens > max(_TREE_TOKENS, shared // 2):
                 yield group
                 group, own_tokens = [], 0
         group.append(generation)
     if group:
         yield group
-
-
-class _PackedLinear(torch.nn.Module):
-    """A linear layer with its weights laid out once for oneDNN: the same arithmetic, two to three times as fast."""
-
-    def __init__(self, layer: torch.nn.Linear) -> None:
-        super().__init__()
-        self._weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.data, 64)
-        self._bias = None if layer.bias is None else layer.bias.data
-
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self._bias, "none", [], "")
-
-
-def _pack_linear_layers(module: torch.nn.Module) -> None:
-    for name, child in module.named_children():
-        if isinstance(child, torch.nn.Linear):
-            setattr(module, name, _PackedLinear(child))
-        else:
-            _pack_linear_layers(child)
 
 
 class GenerateRunner:

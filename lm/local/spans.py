@@ -9,6 +9,8 @@ from dspy.utils.exceptions import LMConfigurationError
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from ..reader import Span
+from .devices import device_of, explaining_memory
+from .hardware import Hardware
 
 _MOST_TOKENS = 512
 _MOST_QUESTION_CHARACTERS = 300
@@ -21,7 +23,9 @@ Pair = tuple[str, str]
 
 
 class SpanModel:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, hardware: Hardware) -> None:
+        self._source = source
+        self._device = device_of(hardware)
         try:
             # A passage that happens to spell a special token stays text.
             self._tokenizer: Any = AutoTokenizer.from_pretrained(source, split_special_tokens=True)
@@ -30,7 +34,8 @@ class SpanModel:
             raise LMConfigurationError(f"cannot load the reader {source!r}: {str(error).splitlines()[0]}") from None
         if report["missing_keys"]:
             raise LMConfigurationError(f"{source!r} is no reader: it was not trained to find answers in a passage")
-        self._model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        with explaining_memory(source, self._device):
+            self._model = model.to(self._device).eval()
 
     def read(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, list[Span]]]:
         """Each question and passage with its spans, in any order."""
@@ -50,7 +55,8 @@ class SpanModel:
             return_tensors="pt",
         )
         offsets = encoded.pop("offset_mapping").tolist()
-        output = self._model(**encoded.to(self._model.device))
+        with explaining_memory(self._source, self._device):
+            output = self._model(**encoded.to(self._device))
         starts = output.start_logits.float().cpu()
         ends = output.end_logits.float().cpu()
         return [_spans(starts[at], ends[at], encoded.sequence_ids(at), offsets[at]) for at in range(len(batch))]

@@ -40,7 +40,7 @@ def rewrite(
                 **added_inputs,
                 demos=[] if is_tuned else demos,
                 lm=model_of(predictor),
-                config={"max_tokens": room_for(16 + len(draft.encode()) // 2)},
+                config={"max_tokens": room_for(16 + len(draft.encode()) // 2), "prediction": f" {draft}"},
             )
         written = query.verified(reply.question, draft)
         # The reply is also in DSPy's trace, from which optimizers take demonstrations.

@@ -66,7 +66,9 @@ def bind_documents(ensemble: PromptEnsemble, paths: Sequence[Path], current: Ses
     if not paths:
         return
     options = current.options
-    open_reader = partial(SpanReader, cache=options.cache, cache_dir=options.cache_dir, dry_run=options.dry_run)
+    open_reader = partial(
+        SpanReader, cache=options.cache, cache_dir=options.cache_dir, dry_run=options.dry_run, device=options.device
+    )
     ensemble.bind(documents=current.open_documents(paths, encoding), open_reader=open_reader)
 
 
