@@ -3,29 +3,27 @@
 import itertools
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+import dspy
+
 from kbprompt.cli.console import table
-from kbprompt.data import read_facts, read_questions
+from kbprompt.data import DocumentIndex, read_facts, read_questions
+from kbprompt.lm import connect
+from kbprompt.lm.jobs import Completion
 from kbprompt.metrics import score_facts, score_questions
 from kbprompt.optimizers import EnsembleSearch, StructureClusteredFewShot
 from kbprompt.programs import KQGCoT, PromptEnsemble, load
-from tests.fakes import FakeModel, serving
+from tests.fakes import FakeModel, sensible, serving
 
-from .common import data
+from .common import command, data, python, timed
 
 FORMS = read_questions(data("kbqg/webqsp/train.json"))
 FACTS = read_facts(data("lmkbc/2022/train.jsonl"))
-LAUNCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss)
-"""
+QUERIES = data("sparql/lcquad2/test.jsonl").read_text().splitlines(keepends=True)
+FILLER = "The rest of this paragraph is about other things, as most of any document is. " * 6
 BEFORE_ANY_CALL = """
 from kbprompt.data import read_questions
 from kbprompt.optimizers import StructureClusteredFewShot
@@ -60,76 +58,85 @@ def write_inputs(size, kinds=("forms", "facts", "subjects")):
             file.writelines(json.dumps(row) + "\n" for row in map(renamed, range(size), itertools.cycle(rows)))
 
 
-def run(*arguments):
-    """Processor seconds and peak megabytes of a process. A fresh interpreter starts it, so ours does not count."""
-    seconds, kilobytes = subprocess.run(
-        [sys.executable, "-c", LAUNCHER, *arguments], check=True, capture_output=True
-    ).stdout.split()
-    return f"{float(seconds):.2f} s, {int(kilobytes) // 1024} MB"
+def write_documents():
+    """A document for each known and each new subject, which states its objects."""
+    with Path("documents.jsonl").open("w") as file:
+        for row in (*read_facts("facts.jsonl"), *read_facts("subjects.jsonl")):
+            text = f"{row.subject} is known for {' and '.join(row.objects) or 'little'}. {FILLER}"
+            file.write(json.dumps({"title": row.subject, "text": text}) + "\n")
 
 
-def command(text):
-    return run(str(Path(sys.executable).with_name("kbprompt")), *text.split())
-
-
-def commands(model):
-    yield "compile, paper", command(f"compile kqg_cot --pool forms.jsonl --method paper {model}")
-    yield "optimize, 4 prompts", command(f"optimize lmkbc --train facts.jsonl --prompts 4 --tune-rows 30 {model}")
+def commands(model, size):
+    yield "compile", f"compile kqg_cot --pool forms.jsonl {model}"
+    yield "optimize, 4 prompts", f"optimize lmkbc --train facts.jsonl --prompts 4 --tune-rows 30 {model}"
     for kind, program, rows in (("questions", "kqg_cot", "forms"), ("facts", "lmkbc", "subjects")):
-        yield (
-            f"predict {kind}",
-            command(f"predict compiled/{program}.json {rows}.jsonl --out p.jsonl --overwrite {model}"),
-        )
-        yield f"evaluate {kind}", command(f"evaluate p.jsonl {rows}.jsonl --no-meteor")
-        yield (
-            f"export {kind}",
-            command(f"export p.jsonl --out exported.{'csv' if kind == 'facts' else 'json'} --overwrite"),
-        )
-        yield f"report {kind}", command(f"report compiled/{program}.json p.jsonl {rows}.jsonl")
+        yield f"predict {kind}", f"predict compiled/{program}.json {rows}.jsonl --out p.jsonl --overwrite {model}"
+        yield f"evaluate {kind}", f"evaluate p.jsonl {rows}.jsonl --no-meteor"
+        yield f"export {kind}", f"export p.jsonl --out exported.{'csv' if kind == 'facts' else 'json'} --overwrite"
+        yield f"report {kind}", f"report compiled/{program}.json p.jsonl {rows}.jsonl"
+    yield "export facts as Turtle", "export p.jsonl --out exported.ttl --min-precision 0 --overwrite"
+    reading = f"--documents documents.jsonl {model}"
+    yield (
+        "optimize, documents",
+        f"optimize lmkbc --train facts.jsonl --tune-rows 30 --reader none --out d.json {reading}",
+    )
+    yield "predict, documents", f"predict d.json subjects.jsonl --out p.jsonl --overwrite {reading}"
+    yield "predict, SPARQL", f"predict compiled/kqg_cot.json queries.jsonl --out p.jsonl --overwrite {model}"
+    yield "generate", f"generate {data('rdf/wiki27k.ttl')} --count {size} --out qa.jsonl --overwrite {model}"
+    yield "compare kqg_cot", f"compare kqg_cot --pool forms.jsonl --no-meteor {model}"
+    yield "compare lmkbc", f"compare lmkbc --train facts.jsonl --prompts 4 --tune-rows 30 --shots 10 {model}"
 
 
 def entry_points():
-    def seconds(work):
-        start, result = time.process_time(), work()
-        return f"{time.process_time() - start:.2f} s", result
+    forms = read_questions("forms.jsonl")
+    facts = read_facts("facts.jsonl")
+    subjects = read_facts("subjects.jsonl")
+    return {
+        "read_questions": lambda: read_questions("forms.jsonl"),
+        "read_facts": lambda: read_facts("facts.jsonl"),
+        "DocumentIndex": lambda: DocumentIndex(["documents.jsonl"], cache=False),
+        "StructureClusteredFewShot": lambda: StructureClusteredFewShot().compile(KQGCoT(), trainset=forms),
+        "EnsembleSearch": lambda: EnsembleSearch(prompts=4, tune_rows=30).compile(PromptEnsemble(), trainset=facts),
+        "load, facts": lambda: load("compiled/lmkbc.json"),
+        "stream, questions": lambda: list(load("compiled/kqg_cot.json").stream(forms)),
+        "stream, facts": lambda: list(load("compiled/lmkbc.json").stream(subjects)),
+        "score_questions": lambda: score_questions([row.question for row in forms], forms, with_meteor=False),
+        "score_facts": lambda: score_facts(facts, facts),
+    }
 
-    read_forms, forms = seconds(lambda: read_questions("forms.jsonl"))
-    read_subjects, facts = seconds(lambda: read_facts("facts.jsonl"))
-    yield from (("read_questions", read_forms), ("read_facts", read_subjects))
-    yield (
-        "StructureClusteredFewShot.compile",
-        seconds(lambda: StructureClusteredFewShot().compile(KQGCoT(), trainset=forms))[0],
-    )
-    yield (
-        "EnsembleSearch.compile, prior",
-        seconds(lambda: EnsembleSearch(method="prior").compile(PromptEnsemble(), trainset=facts))[0],
-    )
-    yield "load, facts", seconds(lambda: load("compiled/lmkbc.json"))[0]
-    yield (
-        "score_questions",
-        seconds(lambda: score_questions([row.question for row in forms], forms, with_meteor=False))[0],
-    )
-    yield "score_facts", seconds(lambda: score_facts(facts, facts))[0]
+
+class InstantBackend:
+    """The fake model, without a server."""
+
+    def run(self, jobs, deliver):
+        for position, job in enumerate(jobs):
+            deliver(position, Completion(sensible(job.text)))
 
 
 def usual_sizes(model):
     columns = []
+    instant = connect("hosted_vllm/x", api_base="http://127.0.0.1", cache=False)
+    instant.engine.backend = InstantBackend()
     StructureClusteredFewShot(k=2).compile(KQGCoT(), trainset=FORMS[:9])
     for size in (1000, 10_000):
         write_inputs(size)
-        columns.append(dict([*commands(model), *entry_points()]))
+        write_documents()
+        Path("queries.jsonl").write_text("".join(itertools.islice(itertools.cycle(QUERIES), size)))
+        column = {name: command(text) for name, text in commands(model, size)}
+        with dspy.context(lm=instant):
+            columns.append(column | {name: f"{timed(work)[0]:.2f} s" for name, work in entry_points().items()})
     table(["", "1,000 rows", "10,000 rows"], [[name, *(column[name] for column in columns)] for name in columns[0]])
 
 
 def starting(url, model):
     command(f"compile kqg_cot --out asker.json {model}")
-    run(sys.executable, "-c", FIRST_ANSWER.format(url=url))
+    python("-c", FIRST_ANSWER.format(url=url))
     write_inputs(50_000)
     lines = [
         ("--help", command("--help")),
-        ("importing dspy alone", run(sys.executable, "-c", "import dspy; dspy.Predict; dspy.LM")),
-        ("load() and a first cached answer", run(sys.executable, "-c", FIRST_ANSWER.format(url=url))),
-        ("compile from 50,000 forms, before any call", run(sys.executable, "-c", BEFORE_ANY_CALL)),
+        ("importing dspy alone", python("-c", "import dspy; dspy.Predict; dspy.LM")),
+        ("load() and a first cached answer", python("-c", FIRST_ANSWER.format(url=url))),
+        ("compile from 50,000 forms, before any call", python("-c", BEFORE_ANY_CALL)),
     ]
     table(["", "whole process"], lines)
 
@@ -142,7 +149,7 @@ def scale(kind, make):
 
 
 with tempfile.TemporaryDirectory() as folder, serving(FakeModel()) as address:
-    os.environ["KBPROMPT_DATA"] = str(data("").resolve())
+    os.environ["KBPROMPT_DATA"] = str(data(""))
     os.chdir(folder)
     os.environ["KBPROMPT_CACHE"] = folder
     options = f"--lm hosted_vllm/x --api-base {address}/v1 --no-cache"

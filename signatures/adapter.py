@@ -26,6 +26,7 @@ UNREADABLE = (
     "reasons has the tokens for it"
 )
 _TOKENS_PER_ADDED_OUTPUT = 128
+_JSON = json.JSONEncoder(ensure_ascii=False, default=serialize_for_json)
 _OPTIONS = {option.name for option in dataclasses.fields(Options)}
 
 Fields = Mapping[str, Any]
@@ -35,6 +36,7 @@ Sections = Mapping[str, list[str]]
 """By output field, the text after each occurrence of its label."""
 
 
+@lru_cache(maxsize=1024)
 def one_line(text: str) -> str:
     """Users' text without line breaks, so that it can never begin a line of the prompt."""
     return " ".join(text.split())
@@ -141,7 +143,7 @@ class CompactAdapter(dspy.Adapter):
         if isinstance(value, bool):
             value = "yes" if value else "no"
         elif not isinstance(value, str):
-            value = json.dumps(value, ensure_ascii=False, default=serialize_for_json)
+            value = _JSON.encode(value)
         return f"{self.label(name)}: {one_line(value)}"
 
     def label(self, name: str) -> str:

@@ -4,8 +4,7 @@ from typing import Any
 
 import torch
 
-from ..local.devices import has_onednn
-from ..local.linear import packed, packed_product
+from ..local.linear import can_pack, packed, packed_product
 
 _TYPICAL_TOKENS = 512
 """oneDNN picks the weights' layout for inputs of about this length."""
@@ -16,7 +15,7 @@ def pack_frozen_layers(model: torch.nn.Module) -> None:
     for name, child in model.named_children():
         if not isinstance(child, torch.nn.Linear):
             pack_frozen_layers(child)
-        elif not child.weight.requires_grad and has_onednn(child.weight.device):
+        elif not child.weight.requires_grad and can_pack(child.weight.device, child.weight.dtype):
             setattr(model, name, _FrozenLinear(child))
 
 

@@ -14,7 +14,7 @@ from transformers.pytorch_utils import Conv1D
 
 from ...errors import RunError
 from ..local.lora import WEIGHTS_FILE
-from ..local.runners import fits_prefix_trees
+from ..local.transformer import is_llama_style
 from .attention import PACK_ATTENTION
 from .frozen import pack_frozen_layers
 from .packing import NO_TARGET, Pack, Segment, TokenRow, shared_packs, single_packs
@@ -32,7 +32,7 @@ class Learner:
     def __init__(self, model: Any, settings: Settings) -> None:
         self._dtype: torch.dtype = model.dtype
         self._device: torch.device = model.device
-        self._shares_packs = fits_prefix_trees(model.config)
+        self._shares_packs = is_llama_style(model.config)
         if self._shares_packs:
             model.set_attn_implementation(PACK_ATTENTION)
         self._model: Any = get_peft_model(model, _lora_config(model, settings))

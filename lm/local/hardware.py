@@ -24,7 +24,7 @@ class Hardware:
         device = (device or os.environ.get("KBPROMPT_DEVICE") or "auto").lower()
         dtype = (dtype or os.environ.get("KBPROMPT_DTYPE") or "auto").lower()
         if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
-            raise unknown("device", device, ("auto", "cpu", "cuda", "cuda:1", "mps"))
+            raise InputError(f"unknown device {device!r}; choose from auto, cpu, cuda, cuda:N, mps")
         if dtype not in DTYPES:
             raise unknown("dtype", dtype, DTYPES)
         if dtype == "int8" and device not in ("auto", "cpu"):

@@ -19,9 +19,13 @@ def fused_linear(layers: Sequence[torch.nn.Linear], device: torch.device, dtype:
         return _CalibratedByFirstCall(weights, None if bias is None else bias.float())
     weight = torch.cat(weights).to(device, dtype)
     bias = None if bias is None else bias.to(weight)
-    if has_onednn(device) and (dtype == torch.float32 or has_bfloat16(device)):
+    if can_pack(device, dtype):
         return partial(packed_product, weight=packed(weight, typical_tokens=64), bias=bias)
     return partial(torch.nn.functional.linear, weight=weight, bias=bias)
+
+
+def can_pack(device: torch.device, dtype: torch.dtype) -> bool:
+    return has_onednn(device) and (dtype == torch.float32 or (dtype == torch.bfloat16 and has_bfloat16(device)))
 
 
 def packed(weight: torch.Tensor, typical_tokens: int) -> torch.Tensor:

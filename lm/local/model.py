@@ -16,7 +16,7 @@ from .lora import is_lora_folder, read_lora
 from .runners import GenerateRunner, PrefixTreeRunner
 from .transformer import Transformer, is_llama_style
 
-_HOLD_IN_INT8 = {"HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-1.7B-Instruct"}
+_HOLD_IN_INT8 = {"HuggingFaceTB/SmolLM2-360M-Instruct"}
 """The models whose scores were measured in int8, and held."""
 _CALIBRATION_TEXT = (
     "The river rises in the hills north of the town, and reaches the sea after 120 km.\n\n"

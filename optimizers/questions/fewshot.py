@@ -28,7 +28,7 @@ from .lexicon import described
 from .methods import METHODS, method_name, order
 from .selectors import Pool, Selection, mean_similarity
 from .uncertainty import uncertainty
-from .writer_search import choose_writer
+from .writer_search import choose_writer, only_copies
 
 
 @dataclass(frozen=True)
@@ -123,6 +123,7 @@ class _Compilation:
         self._update(report=report)
         if is_default and self._lm:
             self._choose_writer(spare, set(labelled) | set(picked))
+            self._spare_needless_calls(spare, picked)
 
     def _update(self, **fields: Any) -> None:
         self._program.learned.state = self._program.learned.state.model_copy(update=fields)
@@ -195,6 +196,18 @@ class _Compilation:
             scores = choose_writer(self._program, rows, with_chain=with_chain, tuned=tuned)
             if held_out:
                 self._update(report=state.report.model_copy(update={"held_out": len(held_out), "bleu4": scores}))
+
+    def _spare_needless_calls(self, spare: list[dspy.Example], picked: Sequence[int]) -> None:
+        state = self._program.learned.state
+        is_small_model = self._lm.model.startswith("local/") and not state.capable
+        if not is_small_model or state.writer != WriterConfig() or len(self._rows) < hp.FEWEST_ROWS_FOR_TRIAL:
+            return
+        others = [row for at, row in enumerate(self._rows) if at not in picked]
+        # The held-out rows come first, since their replies are in the cache.
+        rows = [*spare, *self._rng.sample(others, len(others))][: hp.COPYING_TRIALS]
+        if len(rows) == hp.COPYING_TRIALS and only_copies(self._program, rows):
+            announce(f"It improved none of {len(rows)} drafts, so it will not be asked")
+            self._update(copying=[self._lm.model])
 
     def _teachers_rows(self, used: set[int], count: int) -> list[dspy.Example]:
         teacher = self._options.teacher

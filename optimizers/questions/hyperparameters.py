@@ -28,3 +28,8 @@ MOST_HELD_OUT = 64
 MOST_HELD_OUT_FOR_WEIGHTS = 128
 GAIN_CONFIDENCE = 80
 """The level, in percent, of the interval in which a costlier writer must gain."""
+
+# Finding out whether an embedded model only copies drafts.
+COPYING_TRIALS = 60
+"""A model that improves one draft in twenty passes this many with a chance of 5%."""
+FEWEST_ROWS_FOR_TRIAL = 4 * COPYING_TRIALS

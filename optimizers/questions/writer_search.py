@@ -43,6 +43,17 @@ def choose_writer(
     return {str(writer): round(float(bleu_of(each.sum(0))), 1) for writer, each in counts.items()}
 
 
+def only_copies(program: KQGCoT, rows: Sequence[dspy.Example]) -> bool:
+    """Whether the program's questions for these rows are all the drafts."""
+    announce("Trying whether the model improves drafts")
+    written = answered(program.stream(rows))
+    check_replies(written)
+    template = program.deepcopy()
+    _adopt(template, WriterConfig(prompt="template"), None)
+    drafts = answered(template.stream(rows))
+    return [each.question for each in written] == [each.question for each in drafts]
+
+
 def check_replies(predictions: Sequence[dspy.Prediction]) -> None:
     """Refuse a model that mostly writes no question at all, which the drafts would otherwise hide."""
     blank = sum("" in prediction.rejected for prediction in predictions)

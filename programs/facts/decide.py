@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...kb.linking import Entity
+from ...lm.batching import batched
 from . import hyperparameters as hp
 from .candidates import Candidate, CandidateMatrix
 from .combiner import Combiner
@@ -22,7 +23,7 @@ _UNFORESEEN = Entity("-1e18", "?")
 
 
 class Decider:
-    """Applies one relation's rule.
+    """Applies one relation's rule. Rows that run concurrently are decided together, since arrays cost little more.
 
     Args:
         config: The rule, and the members in the order in which they are asked.
@@ -52,19 +53,7 @@ class Decider:
 
     def decide(self, evidence: Evidence) -> RowOutcome:
         """The chosen facts, surest first."""
-        votes = self._votes([evidence])
-        if self._combiner is None:
-            confidence = votes.share * (1 - hp.OUTLIER_DOUBT * votes.matrix.outlier)
-            chosen = self._by_vote(votes)
-            empty = 0.0
-        else:
-            verdict = self._combiner.decide(votes)
-            confidence = self._combiner.confidence(verdict.probabilities)
-            chosen = verdict.chosen if self._config.rule == "combiner" else self._by_vote(votes)
-            empty = float(verdict.empty[0])
-        surest_first = sorted(np.flatnonzero(chosen), key=lambda at: -confidence[at])
-        facts = [self._fact(votes.matrix.candidates[at], float(confidence[at]), evidence) for at in surest_first]
-        return RowOutcome(facts, empty if not facts and self._says_none(evidence) else None)
+        return batched(self._decide_all, evidence)
 
     def is_gated(self, evidence: Evidence) -> bool:
         """Whether the gate alone decides that there is no object. The combiner only weighs it."""
@@ -79,12 +68,36 @@ class Decider:
             return False
         if not any(answer and answer.is_usable for answer in evidence.answers):
             return False
-        now, if_empty = self._labels([evidence, _with_rest(evidence, Answer())])
-        if now != if_empty:
-            return False
-        named = {entity for answer in evidence.answers if answer for entity in answer.entities}
-        rivals = [*sorted(entity for entity in named if entity.label not in now), _UNFORESEEN]
-        return self._labels([_with_rest(evidence, Answer(rivals))]) == [now]
+        return batched(self._are_settled, evidence)
+
+    def _are_settled(self, rows: Sequence[Evidence]) -> list[bool]:
+        both = self._labels([*rows, *(_with_rest(row, Answer()) for row in rows)])
+        now = both[: len(rows)]
+        if_empty = both[len(rows) :]
+        steady = [at for at in range(len(rows)) if now[at] == if_empty[at]]
+        if_opposed = self._labels([_with_rest(rows[at], _rivals(rows[at], now[at])) for at in steady])
+        settled = {at for at, labels in zip(steady, if_opposed, strict=True) if labels == now[at]}
+        return [at in settled for at in range(len(rows))]
+
+    def _decide_all(self, rows: Sequence[Evidence]) -> list[RowOutcome]:
+        votes = self._votes(rows)
+        if self._combiner is None:
+            confidence = votes.share * (1 - hp.OUTLIER_DOUBT * votes.matrix.outlier)
+            chosen = self._by_vote(votes)
+            empty = np.zeros(len(rows))
+        else:
+            verdict = self._combiner.decide(votes)
+            confidence = self._combiner.confidence(verdict.probabilities)
+            chosen = verdict.chosen if self._config.rule == "combiner" else self._by_vote(votes)
+            empty = verdict.empty
+        facts: list[list[Fact]] = [[] for _ in rows]
+        for at in sorted(np.flatnonzero(chosen), key=lambda at: -confidence[at]):
+            candidate = votes.matrix.candidates[at]
+            facts[candidate.row].append(self._fact(candidate, float(confidence[at]), rows[candidate.row]))
+        return [
+            RowOutcome(found, float(probability) if not found and self._says_none(row) else None)
+            for row, found, probability in zip(rows, facts, empty, strict=True)
+        ]
 
     def _says_none(self, evidence: Evidence) -> bool:
         """Whether the gate, or most of the members that replied, say that there is no object."""
@@ -110,6 +123,8 @@ class Decider:
         )
 
     def _labels(self, rows: Sequence[Evidence]) -> list[set[str]]:
+        if not rows:
+            return []
         votes = self._votes(rows)
         if self._combiner and self._config.rule == "combiner":
             chosen = self._combiner.decide(votes).chosen
@@ -127,6 +142,12 @@ class Decider:
 
     def _by_vote(self, votes: Votes) -> np.ndarray:
         return chosen_by_vote(votes.matrix, votes.asked, self._config.threshold, self._config.probing)
+
+
+def _rivals(evidence: Evidence, chosen: set[str]) -> Answer:
+    """An answer that backs everything but what is chosen."""
+    named = {entity for answer in evidence.answers if answer for entity in answer.entities}
+    return Answer([*sorted(entity for entity in named if entity.label not in chosen), _UNFORESEEN])
 
 
 def _with_rest(evidence: Evidence, answer: Answer) -> Evidence:

@@ -17,7 +17,6 @@ from ..learned import Learned
 from ..predictors import PortablePredict, dropped_parameters, is_optimized
 from . import trace
 from .collect import EvidenceCollector
-from .decide import Decider
 from .demos import labelled_rows
 from .evidence import Evidence, uses_gate, uses_probes
 from .outcome import RowOutcome
@@ -106,12 +105,11 @@ class PromptEnsemble(Program):
             raise InputError("the program was tuned on documents; give them to `bind`")
         resources = self.resources(relation)
         config = resources.config
-        decider = Decider(config, resources.stats, self.learned.state.combiner)
         self._note_mismatches(config)
 
         evidence = Evidence(Entity(str(subject), plain_id(subject_id or "")), [None] * len(config.members), added)
         with dspy.context(trace=(steps := [])):
-            predicted = decider.prior() if config.rule == "prior" else self._ask(resources, decider, evidence)
+            predicted = resources.decider.prior() if config.rule == "prior" else self._ask(resources, evidence)
         known = resources.known_objects(evidence.subject)
         outcome = predicted if known is None else predicted.beside_known(known, config.relation)
         if review := resources.review_of(evidence.subject):
@@ -146,9 +144,10 @@ class PromptEnsemble(Program):
     def collector(self, resources: RelationResources) -> EvidenceCollector:
         return EvidenceCollector(resources, self.list_objects, self.yes_or_no)
 
-    def _ask(self, resources: RelationResources, decider: Decider, evidence: Evidence) -> RowOutcome:
+    def _ask(self, resources: RelationResources, evidence: Evidence) -> RowOutcome:
         """The gate, then members until more answers cannot change the result, then the probes."""
         config = resources.config
+        decider = resources.decider
         collector = self.collector(resources)
         collector.look_up(evidence)
         if evidence.is_unmentioned:

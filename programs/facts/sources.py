@@ -11,6 +11,8 @@ from ...data.facts.relations import Catalogue, Relation
 from ...kb.labels import label_key
 from ...kb.linking import Entity, Linker, Search, by_label
 from ...lm.reader import SpanReader
+from .combiner import Combiner
+from .decide import Decider
 from .demos import ExampleDemos
 from .members import untuned_reading
 from .priors import RelationStats
@@ -49,6 +51,7 @@ class RelationResources:
     reading: Reading
     readers: Mapping[str, SpanReader]
     """By the name that a member has for its model."""
+    combiner: Combiner | None
 
     def review_of(self, subject: Entity) -> ReviewedRow | None:
         """A namesake with another id is not the subject."""
@@ -72,6 +75,10 @@ class RelationResources:
     @cached_property
     def stats(self) -> RelationStats:
         return RelationStats(self.config.known)
+
+    @cached_property
+    def decider(self) -> Decider:
+        return Decider(self.config, self.stats, self.combiner)
 
     @cached_property
     def demos(self) -> ExampleDemos:
@@ -111,7 +118,7 @@ class ResourceIndex:
             configs = [untuned_reading(config, reading) for config in configs]
         self._resources = {
             config.relation.name: RelationResources(
-                config, sources, own_links, linked[_kind_of_object(config.relation)], reading, readers
+                config, sources, own_links, linked[_kind_of_object(config.relation)], reading, readers, state.combiner
             )
             for config in configs
         }

@@ -91,6 +91,10 @@ class KQGCoT(Program):
             case "template":
                 query = cache.query(form)
                 return _prediction(query, self._write_by_rule(query, n), n)
+            case "rewrite" if n == 1 and self._would_copy():
+                self.note("the model is not asked, since it improved no draft when the program was compiled")
+                query = cache.query(form)
+                return _prediction(query, [Written(query.draft, "template")], n)
             case "rewrite":
                 query = self._query(form, self.rewrite)
                 demos = [*cache.demos, *self._added_demos(self.rewrite, form)]
@@ -120,6 +124,14 @@ class KQGCoT(Program):
         if lm.model in self.learned.state.capable:
             query = replace(query, lexicon=cache.lexicon_covering(form, lm), verifier=JudgedVerifier(lm))
         return replace(query, verifier=self.verifier) if self.verifier else query
+
+    def _would_copy(self) -> bool:
+        """Whether this model, with this very prompt and check, was seen to leave drafts as they are."""
+        if model_of(self.rewrite).model not in self.learned.state.copying:
+            return False
+        signature: Any = self.rewrite.signature
+        has_added_fields = signature.fields.keys() != RewriteDraft.fields.keys()
+        return not (has_added_fields or self.verifier or is_optimized(self.rewrite, RewriteDraft))
 
     def _is_tuned(self) -> bool:
         weights = self.learned.state.writer.weights

@@ -4,11 +4,14 @@ import dspy
 import pytest
 import torch
 from dspy.lm15 import Config, Message, Request
-from transformers import AutoModelForCausalLM, AutoTokenizer, GPT2Config, Qwen3Config
+from dspy.utils.exceptions import LMConfigurationError
+from transformers import AutoModelForCausalLM, AutoTokenizer, GPT2Config, Qwen2Config, Qwen3Config
 
 from kbprompt.lm import connect
 from kbprompt.lm.jobs import Job
-from kbprompt.lm.local import runners
+from kbprompt.lm.local import devices, runners
+from kbprompt.lm.local.hardware import Hardware
+from kbprompt.lm.local.int8 import Int8Linear
 from kbprompt.lm.local.model import LoadedModel
 
 from ..conftest import SMALL_MODEL
@@ -19,6 +22,7 @@ PROMPTS = [
     PREFIX,
     "Once upon a",
 ]
+needs_int8 = pytest.mark.skipif(not devices.has_onednn(torch.device("cpu")), reason="int8 needs an x86 processor")
 
 
 @pytest.fixture(scope="module")
@@ -64,12 +68,27 @@ def test_greedy_text_matches_plain_generate(small):
             head_dim=8,
             vocab_size=49152,
         ),
+        Qwen2Config(
+            num_hidden_layers=2,
+            hidden_size=32,
+            intermediate_size=64,
+            num_attention_heads=4,
+            num_key_value_heads=4,
+            vocab_size=49152,
+            initializer_range=0.3,
+            rope_parameters={"rope_type": "linear", "factor": 2.0, "rope_theta": 1000.0},
+        ),
     ],
-    ids=["generate", "prefix trees"],
+    ids=["generate", "normed heads", "biases and scaled positions"],
 )
 def test_other_models_from_a_folder(config):
     torch.manual_seed(0)
-    AutoModelForCausalLM.from_config(config).save_pretrained("model")
+    model = AutoModelForCausalLM.from_config(config)
+    for name, parameter in model.named_parameters():
+        # These begin as zeros and ones, which would hide their absence.
+        if "bias" in name or "norm" in name:
+            parameter.data += torch.randn_like(parameter) / 3
+    model.save_pretrained("model")
     AutoTokenizer.from_pretrained(SMALL_MODEL).save_pretrained("model")
     lm = connect("local/model")
     assert [reply.text for reply in lm.engine.complete_many([request(lm, text) for text in PROMPTS])] == list(
@@ -77,21 +96,114 @@ def test_other_models_from_a_folder(config):
     )
 
 
-def test_concurrent_callers_share_a_batch_and_a_prefix(small, monkeypatch):
-    batches, computed, run, step = [], [], LoadedModel.run, runners.PrefixTreeRunner._step
+@pytest.fixture
+def steps(monkeypatch):
+    """How many tokens each step of the model computed."""
+    sizes, step = [], runners.PrefixTreeRunner._step
+
+    def counting(self, trees):
+        sizes.append(sum(len(tree.tokens) for tree in trees))
+        step(self, trees)
+
+    monkeypatch.setattr(runners.PrefixTreeRunner, "_step", counting)
+    return sizes
+
+
+def predicting(lm, text, prediction, **config):
+    return request(lm, text, extensions={"continue_text": True, "prediction": prediction}, **config)
+
+
+def test_a_right_prediction_takes_one_step(small, steps):
+    reply = small(request(small, PROMPTS[-1], max_tokens=8)).text
+    steps.clear()
+    assert small(predicting(small, PROMPTS[-1], reply, max_tokens=8)).text == reply
+    assert len(steps) == 1
+
+
+@pytest.mark.parametrize("config", [{"logprobs": 2}, {"temperature": 1.0, "seed": 3}], ids=["greedy", "sampled"])
+def test_no_prediction_changes_a_reply(small, config):
+    plain = small.engine.complete_many([request(small, text, **config) for text in PROMPTS])
+    for wrong in (lambda reply: reply[:9] + " zebra crossing", lambda reply: "no", lambda reply: reply * 9):
+        pairs = zip(PROMPTS, plain, strict=True)
+        replies = small.engine.complete_many([predicting(small, text, wrong(r.text), **config) for text, r in pairs])
+        assert [reply.text for reply in replies] == [reply.text for reply in plain]
+        assert [len(reply.logprobs or ()) for reply in replies] == [len(reply.logprobs or ()) for reply in plain]
+
+
+def test_a_span_of_the_prompt_is_copied_in_few_steps(small, steps):
+    name = "Royal Society for the Protection of Wading Birds of the Northern Isles"
+    reply = small(request(small, f"Name: {name}\nName: {name}\nName:", stop=("\n",)))
+    assert reply.text == f" {name}"
+    assert len(steps) <= reply.usage.output_tokens / 3
+
+
+def test_a_prediction_is_no_part_of_the_cache_key():
+    assert ascii(Job((), prediction="Paris")) == ascii(Job(()))
+
+
+@needs_int8
+def test_int8_keeps_small_channels_beside_huge_ones():
+    torch.manual_seed(0)
+    weight, bias = torch.randn(300, 576), torch.randn(300)
+    sizes = torch.ones(576).index_fill(0, torch.tensor([5, 70]), 500)
+    weight /= sizes
+    inputs = torch.randn(40, 576) * sizes
+    layer = Int8Linear(weight.split(200), bias, sample=torch.randn(30, 576) * sizes)
+    exact = inputs @ weight.T + bias
+    assert (layer(inputs) - exact).norm() / exact.norm() < 0.03
+    assert torch.allclose(layer(inputs[3:4]), layer(inputs)[3:4], atol=0.1)
+    assert torch.allclose(layer(torch.zeros(1, 576)), bias)
+
+
+@pytest.mark.parametrize("dtype", [pytest.param("int8", marks=needs_int8), "bfloat16"])
+def test_fewer_bits_give_the_same_facts_under_another_cache_key(small, dtype):
+    lm = connect(f"local/{SMALL_MODEL}", dtype=dtype)
+    replies = lm.engine.complete_many([request(lm, text, stop=("\n",)) for text in PROMPTS[:2]])
+    assert [reply.text for reply in replies] == [" Lima", " Wellington"]
+    assert lm.engine.backend.identity != small.engine.backend.identity
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "message"),
+    [
+        ("--device gpu", 2, "cuda"),
+        ("--dtype int4", 2, "did you mean 'int8'"),
+        ("--device mps --dtype int8", 2, "CPU only"),
+        ("--device cuda:63", 1, "finds no device 'cuda:63'"),
+    ],
+)
+def test_hardware_that_is_not_there(cli, options, code, message):
+    assert message in cli(f"optimize lmkbc --lm local/{SMALL_MODEL} {options}", code).err
+
+
+def test_the_environment_chooses_the_hardware(monkeypatch):
+    monkeypatch.setenv("KBPROMPT_DEVICE", "MPS")
+    monkeypatch.setenv("KBPROMPT_DTYPE", "int8")
+    assert Hardware.chosen(dtype="float32") == Hardware("mps", "float32")
+
+
+def test_weights_that_do_not_fit_are_not_loaded(cli, monkeypatch):
+    monkeypatch.setattr(devices, "free_bytes", lambda device: 2 * 10**8)
+    error = cli(f"optimize lmkbc --lm local/{SMALL_MODEL} --device cpu", 1).err
+    assert "need 0.5 GB on cpu, where 0.2 GB are free" in error
+
+
+def test_running_out_of_memory_is_explained(small, monkeypatch):
+    monkeypatch.setattr(runners.PrefixTreeRunner, "_step", lambda self, trees: torch.empty(2**58))
+    with pytest.raises(LMConfigurationError, match="ran out of memory on cpu"):
+        small(request(small, "Hello"))
+
+
+def test_concurrent_callers_share_a_batch_and_a_prefix(small, monkeypatch, steps):
+    batches, run = [], LoadedModel.run
     monkeypatch.setattr(
         LoadedModel, "run", lambda self, jobs, deliver: batches.append(len(jobs)) or run(self, jobs, deliver)
-    )
-    monkeypatch.setattr(
-        runners.PrefixTreeRunner,
-        "_step",
-        lambda self, trees: computed.extend(t for tree in trees for t in tree.tokens) or step(self, trees),
     )
     requests = [request(small, f"Listen. {PREFIX * 3}Question: Is {number} odd?", max_tokens=2) for number in range(8)]
     with ThreadPoolExecutor(8) as pool:
         replies = list(pool.map(small, requests))
     assert len(batches) <= 3
-    assert len(computed) < 2 * replies[0].usage.input_tokens
+    assert sum(steps) < 2 * replies[0].usage.input_tokens
 
 
 def test_stopping_and_probabilities(small):
