@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 
 import pypdf
-from pypdf.errors import DependencyError, FileNotDecryptedError
+from pypdf.errors import FileNotDecryptedError
 
 from .document import Document, Unreadable, first_line_title, one_line
 
@@ -28,8 +28,6 @@ def read_pdf(name: str, content: bytes, report: Callable[[str], None]) -> Docume
         title = _writable(one_line(str(reader.metadata.title or ""))) if reader.metadata else ""
     except FileNotDecryptedError:
         raise Unreadable("the PDF is encrypted; save a copy without a password") from None
-    except DependencyError as error:
-        raise Unreadable(f"the PDF is encrypted ({error}); save a copy without protection") from None
     except Exception as error:  # A damaged file can make pypdf raise anything.
         raise Unreadable(f"not a readable PDF ({error})") from None
     if damaged := [number for number, page in enumerate(pages, 1) if page is None]:
@@ -50,8 +48,6 @@ def _page_text(page: pypdf.PageObject) -> str | None:
     """None for a page that is damaged."""
     try:
         return _writable(page.extract_text()).strip()
-    except DependencyError:
-        raise
     except Exception:
         return None
 

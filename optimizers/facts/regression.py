@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
-from scipy.special import expit
 
 from ...programs.facts.combiner import Weights
 from ...programs.facts.features import Features
@@ -79,8 +78,11 @@ def _fitted(design: Any, outcomes: np.ndarray, weights: np.ndarray, centre: np.n
     def loss_and_gradient(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         odds = design @ coefficients
         departure = coefficients - centre
-        loss = weights @ (np.logaddexp(0, odds) - outcomes * odds) + departure @ departure / 2
-        return loss, design.T @ (weights * (expit(odds) - outcomes)) + departure
+        # Several times as fast as `np.logaddexp`.
+        softplus = np.maximum(odds, 0) + np.log(1 + np.exp(-np.abs(odds)))
+        probabilities = np.exp(odds - softplus)
+        loss = weights @ (softplus - outcomes * odds) + departure @ departure / 2
+        return loss, design.T @ (weights * (probabilities - outcomes)) + departure
 
     return minimize(loss_and_gradient, centre, jac=True, method="L-BFGS-B", options={"ftol": hp.FIT_TOLERANCE}).x
 

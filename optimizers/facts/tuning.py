@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ...programs.facts.combiner import Combiner
 from ...programs.facts.precision import PrecisionProof
@@ -65,6 +66,8 @@ class Tuning:
         return self.combiner.confidence(relation.held_out.probabilities[stated]), labelled.right[stated], rows
 
 
+# The products are small, and NumPy's idle threads would spin against SciPy's.
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def tune(choosers: Sequence[VoteChooser], *, by_id: bool, seed: int) -> Tuning:
     relations = [chooser.labelled for chooser in choosers]
     fitter = CombinerFitter(relations, by_id=by_id, seed=seed)

@@ -19,5 +19,5 @@ def write_pdf(path, pages, title=None, password=None):
     if title:
         writer.add_metadata({"/Title": title})
     if password is not None:
-        writer.encrypt(password, "owner")
+        writer.encrypt(password, "owner", algorithm="AES-128")
     writer.write(path)
