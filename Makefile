@@ -21,7 +21,7 @@ demo: install
 	$(BIN)/python run.py optimize lmkbc
 
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .
