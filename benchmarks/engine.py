@@ -123,6 +123,8 @@ for name in arguments.workloads:
             longest = max(reply.usage.output_tokens for reply in replies)
             theirs = theirs or peer(arguments.peer, map(Job.from_request, asked), longest)
             peer_seconds, texts = theirs
-            same = sum(reply.text == text for reply, text in zip(replies, texts, strict=True)) / len(texts)
+            # Ours closes a list where it begins to repeat, and the peer's goes on.
+            pairs = zip(replies, texts, strict=True)
+            same = sum(text.startswith(reply.text.removesuffix("]")) for reply, text in pairs) / len(texts)
             lines[-1][-3:] = [f"{len(asked) / peer_seconds:.2f}", f"{peer_seconds / seconds:.1f}×", f"{same:.0%}"]
 table(["workload", "dtype", "prompts", "tokens", "calls/s", "matmul rate", "peer", "ratio", "same text"], lines)
