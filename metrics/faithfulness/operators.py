@@ -48,7 +48,8 @@ class Operator(NamedTuple):
 
 def find_operators(reading: Reading, asked: Things) -> list[Operator]:
     """The comparisons and superlatives in a question. A label such as "maximum width" holds none."""
-    texts = [word.text or _NAME for word in reading.words]
+    # Words are counted by the spaces between them, and one such as date_of_birth is read with spaces inside.
+    texts = [word.text.replace(" ", "_") or _NAME for word in reading.words]
     for phrase in _own_phrases(asked):
         start = next((at for at in reversed(range(len(texts))) if texts[at : at + len(phrase)] == phrase), None)
         if start is not None:

@@ -132,3 +132,10 @@ def test_known_cases(data, file, is_right):
     assert [
         row.question for row in rows if bool(problems(row.question, parse(row.logical_form, row.names))) == is_right
     ] == []
+
+
+@pytest.mark.parametrize(
+    "question", ["What is the date_of_first_show?", "Which sea_side_town has the most_people first?"]
+)
+def test_a_label_that_is_echoed_with_its_underscores_is_not_verified(question):
+    assert not verdict("(ARGMIN tv.show tv.show.date_of_first_show)", question).is_verified
