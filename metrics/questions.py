@@ -4,11 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
 import dspy
 
 from ..errors import InputError, UnusableRow
 from ..kb.forms import parse
+from ..kb.forms.ast import Form
 from ..kb.labels import find_phrase
 from ..kb.verbalize.analysis import analyse
 from ..kb.verbalize.lexicon import BUILT_IN, Lexicon
@@ -30,6 +32,12 @@ class QuestionScores:
     rows: int
 
 
+class Checked(NamedTuple):
+    question: str
+    problems: tuple[str, ...] = ()
+    keeps_names: bool = True
+
+
 def score_questions(
     questions: Sequence[str],
     gold: Sequence[dspy.Example],
@@ -38,29 +46,35 @@ def score_questions(
     lexicons: Sequence[Lexicon] | None = None,
 ) -> QuestionScores:
     """Score each question against the gold row in the same place. `lexicons` has the one to check each by."""
+    forms = (parse(row.logical_form, row.get("names")) for row in gold)
+    checked = list(map(check_question, questions, forms, lexicons or [BUILT_IN] * len(gold), strict=True))
+    return score_checked(checked, gold, with_meteor=with_meteor)
+
+
+def score_checked(checked: Sequence[Checked], gold: Sequence[dspy.Example], *, with_meteor: bool) -> QuestionScores:
+    """Checking is most of the work of scoring, so whoever scores rows in several groups checks them once."""
     references = [row.get("question") or "" for row in gold]
     if not references or not all(references):
         raise InputError("the gold needs a question in every row that is scored")
-    checked = [_checked(*each) for each in zip(questions, gold, lexicons or [BUILT_IN] * len(gold), strict=True)]
+    questions = [each.question for each in checked]
     return QuestionScores(
         bleu4=bleu4(questions, references),
         meteor=meteor.meteor(questions, references) if with_meteor and not meteor.why_unavailable() else None,
         rouge_l=fmean(map(rouge_l, questions, references, strict=True)),
-        faithful=fmean(is_faithful for is_faithful, _ in checked),
-        names_kept=fmean(keeps_names for _, keeps_names in checked),
+        faithful=fmean(not each.problems for each in checked),
+        names_kept=fmean(each.keeps_names for each in checked),
         rows=len(references),
     )
 
 
-def _checked(question: str, row: dspy.Example, lexicon: Lexicon) -> tuple[bool, bool]:
-    """Whether the question is faithful, and whether it keeps every name."""
-    form = parse(row.logical_form, row.get("names"))
+def check_question(question: str, form: Form, lexicon: Lexicon) -> Checked:
     try:
         asked = analyse(form, lexicon)
-    except UnusableRow:
+    except UnusableRow as error:
         # Nothing says what a relation without a name means.
-        return False, all(find_phrase(question, form.name(mention)) for mention in form.mentions)
-    return LexicalVerifier().verify(question, asked).is_faithful, not read(question, asked).missing
+        keeps_names = all(find_phrase(question, form.name(mention)) for mention in form.mentions)
+        return Checked(question, (str(error),), keeps_names)
+    return Checked(question, LexicalVerifier().verify(question, asked).problems, not read(question, asked).missing)
 
 
 def question_rouge(

@@ -16,8 +16,7 @@ from ...kb.forms.ast import Class, Edge, Form, Join, Leaf, Named, Node, Value, w
 from ...kb.forms.ids import canonical, domain_of, schema_words
 from ...kb.verbalize.lexicon import Entry
 from ...kb.verbalize.questions import subquestions, template_question
-from ...metrics import problems, score_questions
-from ...metrics.questions import pair_questions
+from ...metrics.questions import Checked, check_question, pair_questions, score_checked
 from ...programs.questions.state import QuestionState
 
 _MOST_ROWS = 3000
@@ -62,14 +61,14 @@ def _shown(row: dspy.Example, gold: dspy.Example | None, own_entries: Mapping[st
     form = parse(row.logical_form, row.names)
     question = row.get("question", "")
     lexicon = lexicon_of(row, own_entries)
+    checked = check_question(question, form, lexicon)
     try:
         phrases = row.get("steps") or subquestions(form, lexicon)
-        found = problems(question, form, lexicon)
-        template = template_question(form, lexicon)
-    except UnusableRow as error:
+        # It is composed from the lexicon, and so needs no check.
+        template = Checked(template_question(form, lexicon))
+    except UnusableRow:
         phrases = []
-        found = [str(error)]
-        template = ""
+        template = check_question("", form, lexicon)
     return {
         "id": row.get("id", ""),
         "form": form,
@@ -81,9 +80,9 @@ def _shown(row: dspy.Example, gold: dspy.Example | None, own_entries: Mapping[st
         "split": carried_text(row, "split"),
         "level": carried_text(row, "level"),
         "status": row.get("status", ""),
-        "problems": list(dict.fromkeys([*row.get("problems", ()), *found])),
-        "lexicon": lexicon,
-        "template": template,
+        "problems": list(dict.fromkeys([*row.get("problems", ()), *checked.problems])),
+        "template": template.question,
+        "checked": {"ours": checked, "template": template},
         "gold": gold,
     }
 
@@ -144,9 +143,8 @@ def _splits(rows: Sequence[Shown]) -> list[Shown]:
 
 
 def _scored(group: Sequence[Shown]) -> dict[str, Any]:
-    references = [row["gold"] for row in group]
-    score = partial(score_questions, gold=references, with_meteor=False, lexicons=[row["lexicon"] for row in group])
+    gold = [row["gold"] for row in group]
     return {
-        "ours": score([row["question"] for row in group]),
-        "template": score([row["template"] for row in group]),
+        writer: score_checked([row["checked"][writer] for row in group], gold, with_meteor=False)
+        for writer in ("ours", "template")
     }

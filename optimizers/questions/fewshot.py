@@ -206,7 +206,7 @@ class _Compilation:
         # The held-out rows come first, since their replies are in the cache.
         rows = [*spare, *self._rng.sample(others, len(others))][: hp.COPYING_TRIALS]
         if len(rows) == hp.COPYING_TRIALS and only_copies(self._program, rows):
-            announce(f"It improved none of {len(rows)} drafts, so it will not be asked")
+            announce("It hardly does, so it will not be asked")
             self._update(copying=[self._lm.model])
 
     def _teachers_rows(self, used: set[int], count: int) -> list[dspy.Example]:

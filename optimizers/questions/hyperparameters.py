@@ -31,5 +31,6 @@ GAIN_CONFIDENCE = 80
 
 # Finding out whether an embedded model only copies drafts.
 COPYING_TRIALS = 60
-"""A model that improves one draft in twenty passes this many with a chance of 5%."""
+MOST_CHANGED_BY_COPYING = 3
+"""So few changes are slips as often as gains. A model that changes one draft in eight passes with a chance of 5%."""
 FEWEST_ROWS_FOR_TRIAL = 4 * COPYING_TRIALS

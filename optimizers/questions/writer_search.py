@@ -44,14 +44,15 @@ def choose_writer(
 
 
 def only_copies(program: KQGCoT, rows: Sequence[dspy.Example]) -> bool:
-    """Whether the program's questions for these rows are all the drafts."""
-    announce("Trying whether the model improves drafts")
+    """Whether the program's questions for these rows are nearly all the drafts."""
+    announce("Trying whether the model does more than copy the drafts")
     written = answered(program.stream(rows))
     check_replies(written)
     template = program.deepcopy()
     _adopt(template, WriterConfig(prompt="template"), None)
     drafts = answered(template.stream(rows))
-    return [each.question for each in written] == [each.question for each in drafts]
+    changed = sum(ours.question != draft.question for ours, draft in zip(written, drafts, strict=True))
+    return changed <= hp.MOST_CHANGED_BY_COPYING
 
 
 def check_replies(predictions: Sequence[dspy.Prediction]) -> None:

@@ -92,7 +92,7 @@ class KQGCoT(Program):
                 query = cache.query(form)
                 return _prediction(query, self._write_by_rule(query, n), n)
             case "rewrite" if n == 1 and self._would_copy():
-                self.note("the model is not asked, since it improved no draft when the program was compiled")
+                self.note("the model is not asked, since it hardly changed a draft when the program was compiled")
                 query = cache.query(form)
                 return _prediction(query, [Written(query.draft, "template")], n)
             case "rewrite":

@@ -78,7 +78,7 @@ class QuestionState(ProgramState):
     capable: list[str] = []
     """The models that showed that they can describe a relation and judge a question."""
     copying: list[str] = []
-    """The embedded models that improved no draft on trial, and so are not asked."""
+    """The embedded models that hardly changed a draft on trial, and so are not asked."""
     writer: WriterConfig = WriterConfig()
     style: Style = Style()
     own_entries: Entries = {}

@@ -20,6 +20,10 @@ def improving(prompt):
     return copying(prompt).replace("Which", "What")
 
 
+def slipping(prompt):
+    return improving(prompt) if "77" in copying(prompt) or "33" in copying(prompt) else copying(prompt)
+
+
 def calls_for_a_question(program, lm, **options):
     before = len(lm.engine.prompts)
     with dspy.context(lm=lm):
@@ -29,7 +33,7 @@ def calls_for_a_question(program, lm, **options):
 
 @pytest.fixture
 def program():
-    with dspy.context(lm=fake_lm(copying, "local/small")):
+    with dspy.context(lm=fake_lm(slipping, "local/small")):
         return compiled(POOL, k=2)
 
 
