@@ -67,7 +67,10 @@ class LoadedModel:
             return GenerateRunner(model.to(self._device), decoder)
         check_room(self._source, model.num_parameters() * dtype.itemsize, self._device)
         if not is_llama_style(model.config):
-            return GenerateRunner(model.to(self._device, dtype), decoder)
+            # Not the buffers: positions need their 32 bits.
+            for parameter in model.parameters() if model.dtype != dtype else ():
+                parameter.data = parameter.data.to(dtype)
+            return GenerateRunner(model.to(self._device), decoder)
         transformer = Transformer(model, self._device, dtype)
         if dtype == torch.int8:
             with torch.inference_mode():

@@ -88,7 +88,7 @@ def test_other_models_from_a_folder(config):
         # These begin as zeros and ones, which would hide their absence.
         if "bias" in name or "norm" in name:
             parameter.data += torch.randn_like(parameter) / 3
-    model.save_pretrained("model")
+    model.bfloat16().save_pretrained("model")
     AutoTokenizer.from_pretrained(SMALL_MODEL).save_pretrained("model")
     lm = connect("local/model")
     assert [reply.text for reply in lm.engine.complete_many([request(lm, text) for text in PROMPTS])] == list(
