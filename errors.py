@@ -25,6 +25,10 @@ class RunError(KBPromptError):
     """Sound input could not be processed. The command line exits with 1."""
 
 
+class UnusableReplies(RunError):
+    """Too few of a model's replies held an answer."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with a suggestion for a near miss."""
     by_folded = {option.casefold(): option for option in known}

@@ -10,7 +10,7 @@ from statistics import fmean
 import dspy
 import numpy as np
 
-from ...errors import InputError, RunError
+from ...errors import InputError, RunError, UnusableReplies
 from ...kb.linking import Entity
 from ...lm.batching import answered, streamed
 from ...programs.base import given_fields
@@ -174,9 +174,9 @@ def _check_replies(relations: Sequence[TuningRows]) -> None:
     unreadable = sum(answer.is_unreadable for answer in answers)
     unusable = sum(not answer.is_usable for answer in answers)
     if unreadable > MOST_UNREADABLE * len(answers):
-        raise RunError(f"nothing was tuned: {unreadable} of {len(answers)} replies {UNREADABLE}")
+        raise UnusableReplies(f"nothing was tuned: {unreadable} of {len(answers)} replies {UNREADABLE}")
     if unusable > hp.MOST_UNUSABLE * len(answers):
-        raise RunError(f"{unusable} of {len(answers)} replies refuse or do not know, so nothing was tuned")
+        raise UnusableReplies(f"{unusable} of {len(answers)} replies refuse or do not know, so nothing was tuned")
 
 
 def _check_failures(evidence: Sequence[Evidence]) -> None:

@@ -10,7 +10,7 @@ from kbprompt.metrics import score_facts
 from kbprompt.programs import load
 
 from ..conftest import read, write
-from ..fakes import FakeModel, last_line
+from ..fakes import FakeModel, last_line, sensible
 from ..helpers import BORDERS
 
 
@@ -57,6 +57,13 @@ def test_compare(cli, serve):
     assert all(
         text in out for text in ("| prior", "paper, 0 shots", "no probing", "no elicitation", "| default", "worst")
     )
+
+
+def test_a_setting_in_which_the_model_fails_leaves_the_rest_of_the_table(cli, serve):
+    model = serve(FakeModel(lambda prompt: sensible(prompt) if prompt.count("Answer:") > 1 else ""))
+    result = cli(f"compare lmkbc --relations {BORDERS} --shots 0,10 {model.options}")
+    assert "| default" in result.out and "0 shots" not in result.out
+    assert "The table lacks 'paper, 0 shots'" in result.err
 
 
 def test_recorded_runs_beat_the_papers_method_on_other_rows(data, cli):

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import dspy
 
-from ....errors import InputError
+from ....errors import InputError, UnusableReplies
 from ....optimizers import EnsembleSearch
 from ....optimizers.progress import announce
 from ....programs import PromptEnsemble
 from ....programs.facts.state import EnsembleState, SearchReport
-from ...console import table
+from ...console import say, table
 
 _PAPER = "paper"
 
@@ -35,7 +35,13 @@ def compare_settings(
     states = {}
     for name, search in searches.items():
         announce(f"Setting: {name}")
-        states[name] = search.compile(ensemble, trainset=trainset, valset=valset).learned.state
+        try:
+            states[name] = search.compile(ensemble, trainset=trainset, valset=valset).learned.state
+        except UnusableReplies as error:
+            # That a small model gives no lists without examples is a finding, and must not cost the other rows.
+            if name == _PAPER:
+                raise
+            say(f"The table lacks {name!r}, where {error}")
     return states
 
 
