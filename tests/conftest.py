@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,6 +22,9 @@ ROOT = Path(__file__).parents[1]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+
+# A shell starts background jobs with Ctrl-C ignored, and the tests that press it would wait in vain.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
